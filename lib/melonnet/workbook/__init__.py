@@ -1,0 +1,1 @@
+"""The `melonnet` command: headless runs, JupyterLab and handouts."""

@@ -1,0 +1,41 @@
+"""What every command does at the terminal."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+
+def use_utf8() -> None:
+    """Keep `✓` and Chinese printable whatever the locale or code page."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="surrogateescape")
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Show bad input or a file that cannot be used as a message, not a traceback."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # click ends quietly, as `melonnet list | head` expects
+    except (ValueError, OSError) as error:
+        refusal = click.ClickException(str(error))
+        refusal.exit_code = 2
+        raise refusal from error
+
+
+def workbook() -> Path:
+    """The folder of notebooks to use. Says which it is."""
+    from melonnet.workbook import catalog
+
+    folder = catalog.find_workbook()
+    if folder in (Path.cwd(), Path.cwd() / "notebooks"):
+        click.echo(f"Using the workbook in {folder}")
+    else:
+        click.echo(f"No workbook here: using the packaged notebooks in {folder}")
+    return folder

@@ -1,0 +1,142 @@
+"""Execute one notebook with papermill, on this interpreter."""
+
+import logging
+import os
+import subprocess
+import time
+import uuid
+from collections.abc import Mapping
+from pathlib import Path
+
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient.exceptions import DeadKernelError
+from nbformat import NotebookNode
+from papermill.clientwrap import PapermillNotebookClient
+from papermill.engines import NotebookExecutionManager
+from papermill.parameterize import parameterize_notebook
+
+from melonnet.workbook import catalog
+
+_THREAD_SETTINGS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+# A job reports its own failure in a few lines, so the client's log stays unprinted.
+_LOG = logging.getLogger(__name__)
+_LOG.addHandler(logging.NullHandler())
+
+
+class Job:
+    """One execution. `notebook` holds the outputs so far, also after a failure.
+
+    This uses papermill's client, not its `execute_notebook`, which changes the whole
+    process's folder and rewrites the output file in place after every cell.
+    """
+
+    def __init__(self, path: Path, values: Mapping[str, catalog.Value] = {}) -> None:
+        self.path = path
+        self.number = catalog.number(path)
+        self.notebook = catalog.read(path)
+        self.notebook.metadata["papermill"] = {"parameters": {}}
+        for cell in self.notebook.cells:
+            cell.metadata.setdefault("tags", [])
+        if values:
+            self.notebook = parameterize_notebook(
+                self.notebook, dict(values), kernel_name="python3", language="python"
+            )
+        self.cells_done = 0
+        self.started: float | None = None
+        self.seconds = 0.0
+        self.error: str | None = None
+        self._stop_reason: str | None = None
+        # With no folders to search, "python3" is this interpreter, whatever kernels
+        # the user has installed under that name.
+        self._kernel = AsyncKernelManager(
+            kernel_name="python3",
+            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            log=_LOG,
+        )
+
+    def run(self, threads: int) -> None:
+        """Execute every cell, with at most `threads` BLAS threads."""
+        if self._stop_reason:
+            self.error = self._stop_reason
+            return
+        self.started = time.monotonic()
+        manager = NotebookExecutionManager(self.notebook, progress_bar=False)
+        client = PapermillNotebookClient(
+            manager,
+            km=self._kernel,
+            log=_LOG,
+            coalesce_streams=True,
+            record_timing=False,
+            store_widget_state=False,
+            shutdown_kernel="immediate",
+            on_cell_start=self._count,
+        )
+        environment = dict(os.environ)
+        environment.pop("MPLBACKEND", None)  # the kernel then draws inline
+        for name in _THREAD_SETTINGS:
+            limit = environment.get(name, "")
+            if not (limit.isdecimal() and 0 < int(limit) < threads):
+                environment[name] = str(threads)
+        manager.notebook_start()
+        try:
+            client.execute(
+                cwd=str(self.path.parent),
+                env=environment,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                cleanup_kc=True,
+            )
+            if manager.nb.metadata.papermill["exception"]:
+                self._fail(self._exception())
+            else:
+                self.cells_done = len(self.notebook.cells)
+        except DeadKernelError:
+            self._fail(self._stop_reason or "the kernel died (out of memory?)")
+        except Exception as error:  # whatever happens here, the other notebooks run
+            self._fail(self._stop_reason or f"{type(error).__name__}: {error}")
+        manager.notebook_complete()
+        self.seconds = time.monotonic() - self.started
+
+    def stop(self, reason: str) -> None:
+        """Kill the kernel from another thread, so that `run` cleans up and returns."""
+        self._stop_reason = self._stop_reason or reason
+        if process := getattr(self._kernel.provisioner, "process", None):
+            process.kill()
+
+    def _count(self, cell: NotebookNode, cell_index: int) -> None:
+        self.cells_done = cell_index
+
+    def _exception(self) -> str:
+        outputs = self.notebook.cells[self.cells_done].outputs
+        errors = [f"{o.ename}: {o.evalue}" for o in outputs if o.output_type == "error"]
+        return errors[-1] if errors else "the cell failed"
+
+    def _fail(self, cause: str) -> None:
+        cell = self.notebook.cells[self.cells_done]
+        if cell.cell_type != "code":
+            self.error = cause
+            return
+        count = sum(
+            c.cell_type == "code" for c in self.notebook.cells[: self.cells_done]
+        )
+        first_line = cell.source.strip().partition("\n")[0]
+        self.error = f"cell [{count + 1}], which starts: {first_line}\n{cause}"
+
+
+def save(notebook: NotebookNode, path: Path) -> None:
+    """Write a notebook so that `path` is always whole: the old file or the new."""
+    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
+    try:
+        text = nbformat.writes(notebook) + "\n"
+        scratch.write_text(text, encoding="utf-8", newline="\n")
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
