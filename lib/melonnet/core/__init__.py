@@ -1,0 +1,53 @@
+"""The networks, in NumPy. Read layer, dense, activations, losses, network, training."""
+
+from melonnet.core.activations import Identity, ReLU, Sigmoid, Tanh
+from melonnet.core.dense import Dense
+from melonnet.core.elman import Elman, PerStep
+from melonnet.core.gradcheck import gradient_error, numerical_gradient
+from melonnet.core.layer import Layer
+from melonnet.core.losses import BinaryCrossEntropy, SoftmaxCrossEntropy, SquaredError
+from melonnet.core.network import Diverged, Network, mlp
+from melonnet.core.optimizers import (
+    SGD,
+    Adam,
+    Momentum,
+    NAdam,
+    Optimizer,
+    RMSProp,
+    Rprop,
+)
+from melonnet.core.rbf import RBF
+from melonnet.core.schedules import exponential_decay, inverse_decay, warmup_decay
+from melonnet.core.training import History, train
+
+__all__ = [
+    "RBF",
+    "SGD",
+    "Adam",
+    "BinaryCrossEntropy",
+    "Dense",
+    "Diverged",
+    "Elman",
+    "History",
+    "Identity",
+    "Layer",
+    "Momentum",
+    "NAdam",
+    "Network",
+    "Optimizer",
+    "PerStep",
+    "RMSProp",
+    "ReLU",
+    "Rprop",
+    "Sigmoid",
+    "SoftmaxCrossEntropy",
+    "SquaredError",
+    "Tanh",
+    "exponential_decay",
+    "gradient_error",
+    "inverse_decay",
+    "mlp",
+    "numerical_gradient",
+    "train",
+    "warmup_decay",
+]

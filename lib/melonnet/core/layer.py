@@ -1,0 +1,42 @@
+"""The protocol that every layer follows."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+Seed = int | np.random.Generator | None
+
+
+class Layer:
+    """One step of a network, with its derivative.
+
+    `forward(x)` returns the output and keeps what `backward` will need.
+    `backward(grad)` takes ∂E/∂output, writes ∂E/∂parameter into `grads`, and
+    returns ∂E/∂input.
+
+    In shape comments, n counts the samples in a batch and a leading `...` is the
+    replica axis, which is there only when several networks train at once.
+    """
+
+    input_shape: tuple[int | None, ...] = ()  # of one sample, if the layer can be first
+    shapes: Mapping[str, Shape] = {}  # of each parameter, for one replica
+    first = False  # nothing reads the first layer's ∂E/∂input, so it may skip the work
+
+    # The network sets these. Write into the arrays, never replace them: each is a
+    # view of the network's flat vector.
+    params: dict[str, Array]
+    grads: dict[str, Array]
+    dot: Callable[..., Array]  # the matrix product
+
+    def initialise(self, draw: Callable[..., Array], rng: np.random.Generator) -> None:
+        """Set the starting values; `draw(shape, fan_in, fan_out)` is the scheme."""
+
+    def forward(self, x: Array) -> Array:
+        raise NotImplementedError
+
+    def backward(self, grad: Array) -> Array:
+        raise NotImplementedError

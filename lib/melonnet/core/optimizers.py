@@ -1,0 +1,148 @@
+"""Rules that turn a gradient into a step. They work in place on the flat vector."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from melonnet.core.layer import Array
+
+Rate = float | Array
+
+
+class Optimizer:
+    """`lr` is the book's η: one number, or one for each replica."""
+
+    def __init__(self, lr: ArrayLike) -> None:
+        rates = np.asarray(lr)
+        numeric = rates.dtype.kind in "iuf" and rates.ndim < 2
+        if not (numeric and np.all((rates > 0) & np.isfinite(rates))):
+            raise ValueError(f"lr must be positive (or a list of such), not {lr!r}.")
+        self.lr: Rate = rates[:, None].astype(float) if rates.ndim else float(rates)
+
+    def start(self, params: Array) -> None:
+        """Set up the rule's memory, before the first step."""
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        """Update `params` at the scheduled rate `lr`. `grad` may be used as scratch."""
+        raise NotImplementedError
+
+
+class SGD(Optimizer):
+    """Plain gradient descent, (5.5) and (5.6): Δv = −η ∂E/∂v."""
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        grad *= lr
+        params -= grad
+
+
+class Momentum(Optimizer):
+    """Δv = μ Δv_previous − η ∂E/∂v."""
+
+    def __init__(self, lr: ArrayLike, momentum: float = 0.9) -> None:
+        super().__init__(lr)
+        self.momentum = _fraction("momentum", momentum)
+
+    def start(self, params: Array) -> None:
+        self.velocity = np.zeros_like(params)
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        grad *= lr
+        self.velocity *= self.momentum
+        self.velocity -= grad
+        params += self.velocity
+
+
+class RMSProp(Optimizer):
+    """Δv = −η g / (√s + ε), where s is a running mean of g²."""
+
+    def __init__(self, lr: ArrayLike, decay: float = 0.9, eps: float = 1e-8) -> None:
+        super().__init__(lr)
+        self.decay, self.eps = _fraction("decay", decay), eps
+
+    def start(self, params: Array) -> None:
+        self.squares, self.scratch = np.zeros_like(params), np.empty_like(params)
+
+    def descend(
+        self, params: Array, grad: Array, direction: Array, lr: Rate, weight: float
+    ) -> None:
+        # `squares` is a decaying sum; `weight` makes it the mean s. Folding that
+        # number into ε and η saves two passes over the parameters.
+        out, root = self.scratch, weight**0.5
+        self.squares *= self.decay
+        self.squares += np.square(grad, out)
+        np.sqrt(self.squares, out)
+        out += self.eps / root
+        np.divide(direction, out, out)
+        out *= lr / root
+        params -= out
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        self.descend(params, grad, grad, lr, 1 - self.decay)
+
+
+class Adam(RMSProp):
+    """Δv = −η m / (√s + ε): m and s are running means of g and g², made unbiased."""
+
+    def __init__(
+        self, lr: ArrayLike, beta1: float = 0.9, beta2: float = 0.999, eps: float = 1e-8
+    ) -> None:
+        super().__init__(lr, _fraction("beta2", beta2), eps)
+        self.beta1 = _fraction("beta1", beta1)
+
+    def start(self, params: Array) -> None:
+        super().start(params)
+        self.total, self.t = np.zeros_like(params), 0
+
+    def direction(self, grad: Array) -> Array:
+        return self.total
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        self.t += 1
+        self.total *= self.beta1
+        self.total += grad
+        if self.t % 128 == 0:  # left to decay, these turn subnormal and slow the CPU
+            self.total *= np.abs(self.total) > 1e-30
+        mean1 = (1 - self.beta1) / (1 - self.beta1**self.t)
+        mean2 = (1 - self.decay) / (1 - self.decay**self.t)
+        self.descend(params, grad, self.direction(grad), lr * mean1, mean2)
+
+
+class NAdam(Adam):
+    """Adam with Nesterov's look-ahead: m becomes β₁m + (1 − β₁) g / (1 − β₁ᵗ)."""
+
+    def direction(self, grad: Array) -> Array:
+        return self.beta1 * self.total + grad
+
+
+class Rprop(Optimizer):
+    """A step size per parameter: ×1.2 while its gradient keeps its sign, else ×0.5.
+
+    This is iRprop−, which also skips the update after a change of sign. `lr` is the
+    first step size. Signs are too noisy in small batches, so use the full batch.
+    """
+
+    def start(self, params: Array) -> None:
+        self.gain, self.sign = np.ones_like(params), np.zeros_like(params)
+
+    def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        agreement = self.sign * np.sign(grad)
+        self.gain[agreement > 0] *= 1.2
+        self.gain[agreement < 0] *= 0.5
+        np.clip(self.gain, 1e-6 / self.lr, 50 / self.lr, out=self.gain)
+        self.sign = np.sign(grad) * (agreement >= 0)
+        params -= lr * self.gain * self.sign
+
+
+def _fraction(what: str, value: float) -> float:
+    if not 0 <= value < 1:
+        raise ValueError(f"{what} must be at least 0 and below 1, not {value!r}.")
+    return value
+
+
+OPTIMIZERS = {
+    "sgd": SGD,
+    "momentum": Momentum,
+    "rmsprop": RMSProp,
+    "adam": Adam,
+    "nadam": NAdam,
+    "rprop": Rprop,
+}
