@@ -1,0 +1,71 @@
+"""The data that the exercises use. Nothing is downloaded."""
+
+import gzip
+import hashlib
+import io
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from melonnet import paths
+from melonnet.core.checks import choose
+from melonnet.core.layer import Array
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# pandas is imported where it is used: a notebook that needs no table starts sooner.
+
+
+def _read(name: str) -> bytes:
+    """The bytes of a bundled file, once they have matched their checksum."""
+    path = paths.DATA / name
+    remedy = "Restore it with `git checkout -- data`, or reinstall melonnet."
+    try:
+        content = path.read_bytes()
+        sums = (paths.DATA / "SHA256SUMS").read_text(encoding="utf-8").splitlines()
+    except FileNotFoundError as error:
+        raise FileNotFoundError(f"{error.filename} is missing. {remedy}") from None
+    if f"{hashlib.sha256(content).hexdigest()}  {name}" not in sums:
+        raise ValueError(f"{path} is damaged: its checksum is wrong. {remedy}")
+    return content
+
+
+def watermelon_table() -> "DataFrame":
+    """Watermelon 3.0 as the book prints it in table 4.3, indexed by melon number."""
+    import pandas as pd
+
+    content = io.BytesIO(_read("watermelon_3.0.csv"))
+    return pd.read_csv(content, index_col=0, encoding="utf-8")
+
+
+def watermelon() -> tuple[Array, Array]:
+    """Watermelon 3.0: X (17, 19), one-hot then density and sugar; y is 1 if good."""
+    import pandas as pd
+
+    table = watermelon_table()
+    coded = pd.get_dummies(table.iloc[:, :6], dtype=float).join(table.iloc[:, 6:8])
+    return coded.to_numpy(copy=True), np.array(table["好瓜"] == "是", int)
+
+
+def watermelon_alpha() -> tuple[Array, Array]:
+    """Watermelon 3.0α: X (17, 2) is density and sugar; y is 1 for a good melon."""
+    x, y = watermelon()
+    return x[:, -2:].copy(), y
+
+
+def xor() -> tuple[Array, Array]:
+    """The four corners of the unit square, and their exclusive or."""
+    return np.array([[0.0, 0], [0, 1], [1, 0], [1, 1]]), np.array([0, 1, 1, 0])
+
+
+def mnist(split: str) -> tuple[Array, Array]:
+    """The "train" or "test" images, (n, 28, 28) float32 in [0, 1], and their digits."""
+    prefix = "mnist/" + choose("split", split, {"train": "train", "test": "t10k"})
+
+    def idx(name: str, header: int) -> Array:
+        content = gzip.decompress(_read(f"{prefix}-{name}-ubyte.gz"))
+        return np.frombuffer(content, np.uint8, offset=header)
+
+    images = idx("images-idx3", 16).reshape(-1, 28, 28) / np.float32(255)
+    return images, idx("labels-idx1", 8).astype(int)

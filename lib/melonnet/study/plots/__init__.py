@@ -1,0 +1,1 @@
+"""Plotting chores that are not the lesson, one file per exercise."""

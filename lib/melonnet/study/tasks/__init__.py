@@ -1,0 +1,1 @@
+"""The practice tasks, one file per exercise."""
