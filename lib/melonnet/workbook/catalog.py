@@ -16,6 +16,9 @@ from melonnet import paths
 
 Value = bool | int | float | str
 
+START_PAGE = "README.md"
+OWN_COPY = "melonnet-workbook"  # where `melonnet lab` copies installed notebooks
+
 _PATTERN = "5_[0-9][0-9]_*.ipynb"
 
 
@@ -47,8 +50,8 @@ def notebooks(folder: Path) -> dict[str, Path]:
 
 
 def find_workbook() -> Path:
-    """The current folder or its notebooks/ if it is a workbook, else the package's."""
-    for folder in (Path.cwd(), Path.cwd() / "notebooks"):
+    """The workbook in the current folder if there is one, else the package's."""
+    for folder in (Path.cwd(), Path.cwd() / "notebooks", Path.cwd() / OWN_COPY):
         if notebooks(folder):
             return folder
     return paths.NOTEBOOKS
@@ -57,6 +60,14 @@ def find_workbook() -> Path:
 def is_installed(folder: Path) -> bool:
     """Whether `folder` is inside the installed package, which an upgrade replaces."""
     return folder.resolve().is_relative_to(Path(paths.__file__).resolve().parent)
+
+
+def refuse_installed(folder: Path) -> None:
+    if is_installed(folder):
+        raise ValueError(
+            f"{folder} is inside the installed package, where an upgrade would lose "
+            "your work. Choose another folder."
+        )
 
 
 def select(folder: Path, exercises: Sequence[str] = ()) -> list[Path]:

@@ -2,7 +2,7 @@
 
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -29,12 +29,18 @@ def plain_errors() -> Iterator[None]:
         raise refusal from error
 
 
+def table(rows: Sequence[Sequence[str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join(lines)
+
+
 def workbook() -> Path:
     """The folder of notebooks to use. Says which it is."""
     from melonnet.workbook import catalog
 
     folder = catalog.find_workbook()
-    if folder in (Path.cwd(), Path.cwd() / "notebooks"):
+    if Path.cwd() in (folder, folder.parent):
         click.echo(f"Using the workbook in {folder}")
     else:
         click.echo(f"No workbook here: using the packaged notebooks in {folder}")

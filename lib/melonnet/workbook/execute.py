@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
@@ -18,6 +17,9 @@ from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
 from melonnet.workbook import catalog
+from melonnet.workbook.kernel import OwnKernel
+
+INTERRUPTED = "interrupted"
 
 _THREAD_SETTINGS = (
     "OMP_NUM_THREADS",
@@ -54,13 +56,15 @@ class Job:
         self.seconds = 0.0
         self.error: str | None = None
         self._stop_reason: str | None = None
-        # With no folders to search, "python3" is this interpreter, whatever kernels
-        # the user has installed under that name.
         self._kernel = AsyncKernelManager(
             kernel_name="python3",
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
+            kernel_spec_manager=OwnKernel(),
             log=_LOG,
         )
+
+    @property
+    def interrupted(self) -> bool:
+        return self.error is not None and self._stop_reason == INTERRUPTED
 
     def run(self, threads: int) -> None:
         """Execute every cell, with at most `threads` BLAS threads."""
@@ -120,6 +124,7 @@ class Job:
         return errors[-1] if errors else "the cell failed"
 
     def _fail(self, cause: str) -> None:
+        self.notebook.metadata.papermill["exception"] = True
         cell = self.notebook.cells[self.cells_done]
         if cell.cell_type != "code":
             self.error = cause

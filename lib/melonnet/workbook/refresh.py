@@ -45,8 +45,7 @@ def main(exercises: tuple[str, ...]) -> None:
     A notebook that fails is left as it was. A false claim is stored, and is a failure.
     """
     folder = console.workbook()
-    if catalog.is_installed(folder):
-        raise ValueError("The installed notebooks are never rewritten.")
+    catalog.refuse_installed(folder)
     before = {path: path.read_bytes() for path in catalog.select(folder, exercises)}
     jobs = [Job(path) for path in before]
     written: dict[Job, Path] = {}

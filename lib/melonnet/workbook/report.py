@@ -4,17 +4,10 @@ import textwrap
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, console
 from melonnet.workbook.execute import Job
-from melonnet.workbook.schedule import INTERRUPTED
 
 _ERROR_LINES = 8
-
-
-def table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    return "\n".join(lines)
 
 
 def summary(jobs: Sequence[Job], written: Mapping[Job, Path]) -> str:
@@ -36,13 +29,14 @@ def summary(jobs: Sequence[Job], written: Mapping[Job, Path]) -> str:
             parts.append(f"{job.path.name} stopped:\n{textwrap.indent(cause, '  ')}")
         output = str(written.get(job, "-"))
         rows.append((job.number, f"{job.seconds:.1f} s", held, output))
-    return "\n\n".join([*parts, table(rows)])
+    return "\n\n".join([*parts, console.table(rows)])
 
 
 def exit_status(jobs: Sequence[Job], strict: bool) -> int:
     """130 after Ctrl-C, 1 after a failure or, if `strict`, a false claim, else 0."""
-    errors = [job.error for job in jobs if job.error]
-    if any(error.endswith(INTERRUPTED) for error in errors):
+    if any(job.interrupted for job in jobs):
         return 130
+    if any(job.error for job in jobs):
+        return 1
     claims = [claim for job in jobs for claim in catalog.claims(job.notebook)]
-    return int(bool(errors) or (strict and not all(claim.holds for claim in claims)))
+    return int(strict and not all(claim.holds for claim in claims))

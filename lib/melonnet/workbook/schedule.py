@@ -1,6 +1,7 @@
 """Run several notebooks on all the cores, under a time limit and Ctrl-C."""
 
 import signal
+import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -9,9 +10,7 @@ from contextlib import contextmanager
 from joblib import cpu_count
 from tqdm import tqdm
 
-from melonnet.workbook.execute import Job
-
-INTERRUPTED = "interrupted"
+from melonnet.workbook.execute import INTERRUPTED, Job
 
 # Only the CNN's matrices are large enough to gain from many BLAS threads.
 _HEAVY = {"5.10"}
@@ -50,18 +49,21 @@ def run_all(
     timeout: float = float("inf"),
     cores: int | None = None,
 ) -> None:
-    """Run every job, and call `finish` on each as soon as it ends, well or badly."""
+    """Run every job, and call `finish` on each as it ends, well or badly.
+
+    After Ctrl-C `finish` is not called, so an earlier result stays as it was.
+    """
 
     def work(job: Job, threads: int) -> None:
         job.run(threads)
-        if job.started is None:
+        if job.interrupted:
             return
         try:
             finish(job)
         except OSError as error:
             job.error = f"the result could not be saved: {error}"
-        if not bar.disable or len(jobs) > 1:
-            bar.write(f"{job.number} {'stopped' if job.error else 'done'}")
+        bar.write(f"{job.number} {'stopped' if job.error else 'done'}")
+        sys.stdout.flush()
 
     total = sum(len(job.notebook.cells) for job in jobs)
     bar = tqdm(total=total, unit="cell", leave=False, disable=None, miniters=0)

@@ -1,0 +1,63 @@
+# Each target creates .venv on first use. Pass options in ARGS:
+#   make run ARGS="5.5 5.6 -p seed 3"
+
+PYTHON ?= python3
+PY := .venv/bin/python
+MELONNET := $(PY) -m melonnet.workbook
+READY := .venv/.installed
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+# Python reads a .pth file in the encoding of the locale, so keep folder names out of it.
+RELATIVE_PATH := for file in .venv/lib/*/site-packages/*melonnet.pth; do echo ../../../../lib > "$$file"; done
+
+export PYTHONUTF8 := 1
+
+.PHONY: help setup lab run handouts test bench refresh
+
+help:
+	@echo "make lab       open the workbook in JupyterLab"
+	@echo "make run       execute the notebooks into build/runs/"
+	@echo "make handouts  write offline HTML into build/handouts/"
+	@echo "make test      lint, type-check, test, and check every notebook"
+	@echo "make bench     install the peers and compare speeds"
+	@echo "make refresh   rewrite the notebooks' stored outputs (for maintainers)"
+	@echo "make setup     only create .venv"
+
+setup: $(READY)
+
+lab run handouts: $(READY)
+	$(MELONNET) $@ $(ARGS)
+
+# Tests run a process per core, and BLAS threads on top of that would only collide.
+test: $(READY)
+	$(PY) -m ruff check
+	$(PY) -m ruff format --check
+	$(PY) -m mypy
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(PY) -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+	$(MELONNET) run --strict --out build/test-runs
+	$(PY) -m pytest -q --nbval --nbval-current-env notebooks
+
+bench: $(READY)
+	$(PY) -m pip install -q -c requirements.txt -e ".[bench]"
+	@$(RELATIVE_PATH)
+	$(PY) -m benchmarks $(ARGS)
+
+refresh: $(READY)
+	$(PY) -m melonnet.workbook.refresh $(ARGS)
+
+# The marker is written last, so the next make repeats an install that failed. It also
+# does so if .venv has lost its interpreter.
+$(READY): requirements.txt pyproject.toml $(if $(realpath $(PY)),,missing-interpreter)
+	@rm -f $@
+	@$(PY) -c 'import pip; $(RECENT)' 2>/dev/null || { \
+	  "$(PYTHON)" -c '$(RECENT)' 2>/dev/null || { \
+	    echo "melonnet needs Python 3.11 or later, but $(PYTHON) is $$("$(PYTHON)" -V 2>&1 || true)."; \
+	    echo "Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2; \
+	  "$(PYTHON)" -m venv --clear .venv || { \
+	    echo "Could not create .venv. On Debian or Ubuntu, install python3-venv and run make again."; exit 1; } >&2; }
+	@echo "Installing the packages into .venv. The first time, this takes a few minutes."
+	@$(PY) -m pip install -q --disable-pip-version-check -r requirements.txt -e . || { \
+	  echo "The install failed: pip's reason is above. Mend that and run make again."; exit 1; } >&2
+	@$(RELATIVE_PATH)
+	@touch $@
+
+.PHONY: missing-interpreter

@@ -1,0 +1,3 @@
+from melonnet.workbook.cli import main
+
+main()

@@ -1,0 +1,201 @@
+"""The `melonnet` command. Each command imports what it needs, so --help is instant."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from melonnet.workbook import console
+
+_RUNS = "build/runs"
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_exercises = click.argument("exercises", nargs=-1)
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="melonnet")
+def command() -> None:
+    """A workbook for exercises 5.1 to 5.10 of Zhou Zhihua's Machine Learning.
+
+    Commands use the workbook in the current folder if there is one, and otherwise the
+    packaged notebooks. Start with `melonnet lab`.
+    """
+
+
+@command.command()
+@click.argument("folder", metavar="DIR", type=_FOLDER)
+@console.plain_errors()
+def init(folder: Path) -> None:
+    """Copy the notebooks into DIR, for you to edit.
+
+    A file that is already there is never overwritten. Delete one to get it afresh.
+    """
+    _copy(folder)
+    click.echo(f"Next: go to {folder} and run `melonnet lab`.")
+
+
+def _copy(folder: Path) -> None:
+    from melonnet.workbook.init import copy_workbook
+
+    copied, kept = copy_workbook(folder.expanduser())
+    for name in kept:
+        click.echo(f"Kept your {name}")
+    files = "file" if len(copied) == 1 else "files"
+    click.echo(f"Copied {len(copied)} packaged {files} to {folder.absolute()}")
+
+
+@command.command(context_settings={"ignore_unknown_options": True})
+@click.argument(
+    "options", metavar="[JUPYTER OPTIONS]...", nargs=-1, type=click.UNPROCESSED
+)
+@console.plain_errors()
+def lab(options: tuple[str, ...]) -> None:
+    """Open the workbook in JupyterLab.
+
+    Where there is no workbook, the notebooks are first copied to ./melonnet-workbook,
+    so that an upgrade cannot lose your work. Options such as --no-browser and
+    --port 9000 go to JupyterLab.
+    """
+    from melonnet.workbook import catalog
+    from melonnet.workbook.lab import launch
+
+    if catalog.is_installed(catalog.find_workbook()):
+        _copy(Path(catalog.OWN_COPY))
+    launch(console.workbook(), options)
+
+
+@command.command("list")
+@_exercises
+@console.plain_errors()
+def list_(exercises: tuple[str, ...]) -> None:
+    """List the exercises and their parameters.
+
+    Shows each parameter's default and meaning, for EXERCISES or for all ten.
+    """
+    from melonnet.workbook import catalog
+
+    for path in catalog.select(console.workbook(), exercises):
+        notebook = catalog.read(path)
+        parameters = catalog.parameters(notebook).values()
+        rows = [("", f"{p.name} = {p.default!r}", p.meaning) for p in parameters]
+        click.echo(f"\n{catalog.title(notebook)}\n{console.table(rows)}")
+
+
+@command.command()
+@_exercises
+@click.option(
+    "-p",
+    "--parameter",
+    "given",
+    nargs=2,
+    multiple=True,
+    metavar="NAME VALUE",
+    help="Set a parameter in each exercise that has it. `melonnet list` shows them.",
+)
+@click.option(
+    "--out",
+    type=_FOLDER,
+    default=_RUNS,
+    show_default=True,
+    metavar="DIR",
+    help="Where the executed notebooks go.",
+)
+@click.option("--strict", is_flag=True, help="Count a false claim as a failure.")
+@click.option(
+    "--timeout",
+    type=click.IntRange(min=1),
+    default=3600,
+    show_default=True,
+    metavar="SECONDS",
+    help="Time limit for each notebook.",
+)
+@click.option(
+    "--cores",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many cores to use.  [default: all]",
+)
+@console.plain_errors()
+def run(
+    exercises: tuple[str, ...],
+    given: tuple[tuple[str, str], ...],
+    out: Path,
+    strict: bool,
+    timeout: int,
+    cores: int | None,
+) -> None:
+    """Execute notebooks with papermill and count their claims.
+
+    Runs EXERCISES, or all ten. The source notebooks are never written.
+
+    \b
+      melonnet run 5.5 5.6 -p seed 3
+      melonnet run 5.5 -p data melons.csv -p target label
+    """
+    from melonnet.workbook import catalog, parameters, runs
+
+    sources = catalog.select(console.workbook(), exercises)
+    values = parameters.assign(sources, dict(given))
+    out = out.expanduser()
+    runs.prepare(out, sources)
+    for name in dict(given):
+        takers = [catalog.number(path) for path in sources if name in values[path]]
+        if len(takers) < len(sources):
+            click.echo(f"{name} applies only to {', '.join(takers)}")
+
+    from melonnet.workbook import report
+    from melonnet.workbook.execute import Job, save
+    from melonnet.workbook.schedule import run_all
+
+    jobs = [Job(path, values[path]) for path in sources]
+    written: dict[Job, Path] = {}
+
+    def keep(job: Job) -> None:
+        save(job.notebook, out / job.path.name)
+        written[job] = out / job.path.name
+
+    run_all(jobs, keep, timeout, cores)
+    click.echo("\n" + report.summary(jobs, written))
+    sys.exit(report.exit_status(jobs, strict))
+
+
+@command.command()
+@_exercises
+@click.option(
+    "--out",
+    type=_FOLDER,
+    default="build/handouts",
+    show_default=True,
+    metavar="DIR",
+    help="Where the pages go.",
+)
+@click.option(
+    "--from-run",
+    type=_FOLDER,
+    is_flag=False,
+    flag_value=_RUNS,
+    metavar="[DIR]",
+    help=f"Render what `melonnet run` wrote to DIR ({_RUNS} if left out).",
+)
+@console.plain_errors()
+def handouts(exercises: tuple[str, ...], out: Path, from_run: Path | None) -> None:
+    """Write solutions and worksheets as offline HTML.
+
+    Renders the stored outputs of EXERCISES, or of all ten.
+    """
+    from melonnet.workbook import catalog, runs
+
+    if from_run:
+        notebooks = runs.finished(from_run.expanduser(), exercises)
+        click.echo(f"Using the run in {from_run.absolute()}")
+    else:
+        notebooks = catalog.select(console.workbook(), exercises)
+
+    from melonnet.workbook.handouts import build
+
+    click.echo(f"Open {build(notebooks, out.expanduser())}")
+
+
+def main() -> None:
+    console.use_utf8()
+    command(prog_name="melonnet")

@@ -1,0 +1,72 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_notebook, new_output
+from tiny_workbook import write
+
+from melonnet import paths
+from melonnet.workbook import catalog
+from melonnet.workbook.catalog import Claim, Parameter
+from melonnet.workbook.parameters import convert
+
+values = st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text()
+
+
+def declared(source):
+    cell = new_code_cell(source, metadata={"tags": ["parameters"]})
+    return catalog.parameters(new_notebook(cells=[cell]))
+
+
+def test_exercises_come_in_the_books_order_once_each(tmp_path):
+    ten, one, two = (write(tmp_path, n) for n in (10, 1, 2))
+    (tmp_path / "5_01_tiny-Copy1.ipynb").write_bytes(one.read_bytes())
+    assert catalog.select(tmp_path) == [one, two, ten]
+    assert catalog.select(tmp_path, ["5.10", "5.1", "5.10"]) == [one, ten]
+
+
+@pytest.mark.parametrize("name", [".", "notebooks", catalog.OWN_COPY])
+def test_the_current_folders_workbook_comes_first(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    assert catalog.find_workbook() == paths.NOTEBOOKS
+    write(tmp_path / name, 1)
+    assert catalog.find_workbook() == tmp_path / name
+
+
+@pytest.mark.parametrize(
+    "content", [b"", b"{", b"[]", b"{}", b"\xff", b'{"nbformat": 4, "cells": 3}']
+)
+def test_a_damaged_notebook_is_named(tmp_path, content):
+    path = tmp_path / "5_01_x.ipynb"
+    path.write_bytes(content)
+    with pytest.raises(ValueError, match=r"5_01_x\.ipynb is not a readable notebook"):
+        catalog.read(path)
+
+
+@given(values)
+def test_a_parameter_line_reads_back(value):
+    found = declared(f"# settings\nx = {value!r}  # 学习率 η\nprint(x)\ny = x + 1")
+    assert found == {"x": Parameter("x", value, "学习率 η")}
+    assert type(found["x"].default) is type(value)
+
+
+def test_a_hash_inside_a_string_is_not_the_comment():
+    assert declared('x = "好#瓜"  # label')["x"] == Parameter("x", "好#瓜", "label")
+
+
+@given(values)
+def test_a_typed_value_takes_the_defaults_type(value):
+    converted = convert(Parameter("x", type(value)(), ""), str(value))
+    assert converted == value
+    assert type(converted) is type(value)
+
+
+def test_claims_are_marked_lines_outside_practice():
+    def cell(text, *tags):
+        output = new_output("stream", name="stdout", text=text)
+        return new_code_cell(outputs=[output], metadata={"tags": list(tags)})
+
+    cells = [cell("✓ a\nnot ✓ this\n✗ b\n"), cell("✗ wrong\n", "practice")]
+    assert catalog.claims(new_notebook(cells=cells)) == [
+        Claim("a", True),
+        Claim("b", False),
+    ]

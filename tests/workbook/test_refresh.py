@@ -1,0 +1,56 @@
+"""Storing outputs, and the nbval step of `make test` that compares with them."""
+
+import re
+import sys
+
+import nbformat
+import pytest
+from tiny_workbook import REFRESH, ROOT, call, write
+
+from melonnet.workbook import catalog
+
+WIDGET = "import ipywidgets; slider = ipywidgets.IntSlider()"
+SPLIT = "import time; print('✓ 1 + 1 is', 1 + 1, flush=True); time.sleep(0.3); print(3)"
+
+
+def test_a_second_refresh_changes_nothing(tmp_path):
+    stored = []
+    for _ in range(2):
+        path = write(tmp_path, 1, WIDGET, SPLIT, SPLIT)  # with new random cell ids
+        notebook = catalog.read(path)
+        notebook.metadata["melonnet"] = {"summary": "kept"}
+        nbformat.write(notebook, path)
+        done = call(REFRESH, tmp_path)
+        assert done.returncode == 0, done.stdout
+        stored.append(path.read_text(encoding="utf-8"))
+    assert stored[0] == stored[1]
+    assert not re.search("papermill|widget-state|iopub", stored[0])
+    notebook = catalog.read(path)
+    assert notebook.metadata.melonnet.summary == "kept"
+    assert [output.text for output in notebook.cells[-1].outputs] == [
+        "✓ 1 + 1 is 2\n3\n"
+    ]
+    assert len({cell.id for cell in notebook.cells}) == len(notebook.cells)
+
+
+def test_a_failed_or_meanwhile_edited_notebook_is_left_alone(tmp_path):
+    failing = write(tmp_path, 1, "1 / 0")
+    edited = write(tmp_path, 2, "open('5_02_tiny.ipynb', 'wb', 0).write(b'an edit')")
+    before = failing.read_bytes()
+    assert call(REFRESH, tmp_path).returncode == 1
+    assert failing.read_bytes() == before
+    assert edited.read_bytes() == b"an edit"
+
+
+@pytest.mark.parametrize(("source", "status"), [("print(1 + 1)", 0), ("print(3)", 1)])
+def test_a_changed_output_fails_the_suite(tmp_path, source, status):
+    makefile = (ROOT / "Makefile").read_text(encoding="utf-8")
+    step = re.search(r"\$\(PY\) (-m pytest .*--nbval.*)", makefile)[1].split()
+    path = write(tmp_path / "notebooks", 1, source)
+    notebook = catalog.read(path)
+    notebook.cells[-1].execution_count = 2
+    notebook.cells[-1].outputs = [nbformat.v4.new_output("stream", text="2\n")]
+    nbformat.write(notebook, path)
+    done = call([sys.executable, *step], tmp_path)
+    assert done.returncode == status, done.stdout
+    assert ("Cell outputs differ" in done.stdout) == bool(status)
