@@ -1,0 +1,97 @@
+"""Figures for exercise 5.3."""
+
+from itertools import product
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from melonnet.core.layer import Array
+from melonnet.study.figures import COLOURS, figure
+
+Point = tuple[float, float]
+FAINT = "#c8c8c8"
+PATHS = [COLOURS["red"], COLOURS["green"], COLOURS["purple"]]
+
+
+def _node(ax: Axes, at: Point, name: str, colour: str) -> None:
+    ax.scatter(*at, s=720, facecolor="white", edgecolor=colour, lw=1.6, zorder=3)
+    ink = COLOURS["grey"] if colour == FAINT else "black"
+    ax.text(*at, name, ha="center", va="center", size=12, color=ink, zorder=4)
+
+
+def _arrow(ax: Axes, start: Point, end: Point, colour: str, label: str = "") -> None:
+    style = {"arrowstyle": "-|>", "color": colour, "lw": 2}
+    ax.annotate("", end, start, arrowprops=style | {"shrinkA": 14, "shrinkB": 14})
+    x, y = np.mean([start, end], axis=0)
+    box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    if start[1] == end[1]:
+        ax.text(x, y + 0.12, label, ha="center", va="bottom", size=10.5, zorder=5)
+    else:
+        ax.text(x, y, label, ha="center", va="center", size=10.5, bbox=box, zorder=5)
+
+
+def paths() -> Figure:
+    """Every path from v_ih to the error, with the derivative of each link."""
+    fig, ax = figure(size=(7.5, 3.7))
+    x, alpha, b, beta, y_hat, error = 0, 1.3, 3.2, 5.1, 7.0, 9.0
+    rows, blue = (1.3, 0.0, -1.3), COLOURS["blue"]
+    for (left, right), one, other in product([(x, alpha), (b, beta)], rows, rows):
+        ax.plot([left, right], [one, other], color="#e4e4e4", lw=0.8, zorder=0)
+    for row, first, last in [(rows[0], "1", "1"), (rows[2], "d", "q")]:
+        ax.plot([alpha, b], [row, row], color="#e4e4e4", lw=0.8, zorder=0)
+        _node(ax, (x, row), f"$x_{first}$", FAINT)
+        _node(ax, (alpha, row), rf"$\alpha_{last}$", FAINT)
+        _node(ax, (b, row), f"$b_{last}$", FAINT)
+    for column, name in [(x, "$x_i$"), (alpha, r"$\alpha_h$"), (b, "$b_h$")]:
+        _node(ax, (column, 0), name, blue)
+    _arrow(ax, (x, 0), (alpha, 0), blue, "$x_i$")
+    ax.text(0.62, -0.14, "$v_{ih}$", ha="center", va="top", size=13, color=blue)
+    _arrow(ax, (alpha, 0), (b, 0), blue, "$b_h(1-b_h)$")
+    for row, j, colour in zip(rows, "1jl", PATHS, strict=True):
+        out = rf"\hat{{y}}_{j}"
+        _node(ax, (beta, row), rf"$\beta_{j}$", colour)
+        _node(ax, (y_hat, row), f"${out}$", colour)
+        _arrow(ax, (b, 0), (beta, row), colour, f"$w_{{h{j}}}$")
+        _arrow(ax, (beta, row), (y_hat, row), colour, f"${out}(1-{out})$")
+        _arrow(ax, (y_hat, row), (error, 0), colour, f"${out}-y_{j}$")
+    _node(ax, (error, 0), "$E_k$", "black")
+    for left, right, text in [
+        (x, b - 0.1, "one shared trunk"),
+        (b + 0.1, error, "one branch for each output: add them up"),
+    ]:
+        ax.plot([left, right], [-1.85, -1.85], color=COLOURS["grey"], lw=1)
+        ax.text((left + right) / 2, -1.95, text, ha="center", va="top")
+    ax.set(xlim=(-0.4, 9.4), ylim=(-2.25, 1.8))
+    ax.axis("off")
+    return fig
+
+
+def tangents(
+    values: Array, errors: Array, at: Point, slopes: dict[str, float]
+) -> Figure:
+    """The error along one weight, and a line through `at` for each named slope."""
+    fig, ax = figure(size=(6.8, 3.2))
+    ax.plot(values, errors, color="black", lw=2.4, label="the error itself")
+    styles = zip([*PATHS[:2], COLOURS["blue"]], [":", "-.", "--"], strict=True)
+    for (name, slope), (colour, dashes) in zip(slopes.items(), styles, strict=True):
+        line = at[1] + slope * (values - at[0])
+        ax.plot(values, line, dashes, color=colour, label=name)
+    ax.plot(*at, "o", color="black")
+    ax.set(xlabel="weight $v_{21}$", ylabel="error $E_k$")
+    fig.legend(loc="outside right center")
+    return fig
+
+
+def agreement(measured: Array, formulas: dict[str, Array]) -> Figure:
+    """Each formula's steps against the measured ones. The first is the right one."""
+    fig, axes = figure(1, len(formulas), (7.5, 2.5), sharex=True, sharey=True)
+    reach = 1.3 * np.abs(measured).max()
+    for n, (ax, (name, steps)) in enumerate(zip(axes, formulas.items(), strict=True)):
+        ax.axline((0, 0), slope=1, color=COLOURS["grey"], lw=0.8, zorder=0)
+        ax.plot(measured, steps, ".", ms=3, color=COLOURS["red" if n else "blue"])
+        ax.set(title=name, xlim=(-reach, reach), ylim=(-reach, reach))
+        ax.locator_params(nbins=3)
+    axes[0].set_ylabel("step from the formula")
+    fig.supxlabel("step from finite differences", size="medium")
+    return fig
