@@ -33,6 +33,13 @@ def test_a_second_refresh_changes_nothing(tmp_path):
     assert len({cell.id for cell in notebook.cells}) == len(notebook.cells)
 
 
+def test_text_stays_on_its_side_of_a_figure(tmp_path):
+    path = write(tmp_path, 1, "print('above'); display(1); print('below')")
+    call(REFRESH, tmp_path)
+    texts = [output.get("text") for output in catalog.read(path).cells[-1].outputs]
+    assert texts == ["above\n", None, "below\n"]
+
+
 def test_a_failed_or_meanwhile_edited_notebook_is_left_alone(tmp_path):
     failing = write(tmp_path, 1, "1 / 0")
     edited = write(tmp_path, 2, "open('5_02_tiny.ipynb', 'wb', 0).write(b'an edit')")

@@ -157,7 +157,8 @@ def test_a_false_claim_is_listed_in_any_locale(tmp_path, options, status):
 def test_a_rival_python3_kernel_is_not_used(tmp_path):
     write(tmp_path, 1, "import sys; print(sys.prefix == " + repr(sys.prefix) + ")")
     rival = rival_kernel(tmp_path)
-    plain = "import jupyter_client.kernelspec as k; print(k.get_kernel_spec('python3').argv)"
+    plain = "from jupyter_client.kernelspec import get_kernel_spec as get"
+    plain += "; print(get('python3').argv)"
     assert "false" in call([sys.executable, "-c", plain], tmp_path, **rival).stdout
     assert melonnet(tmp_path, "run", **rival).returncode == 0
     assert printed(tmp_path, 1) == "True\n"

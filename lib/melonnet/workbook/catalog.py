@@ -87,7 +87,7 @@ def select(folder: Path, exercises: Sequence[str] = ()) -> list[Path]:
 def read(path: Path) -> NotebookNode:
     try:
         return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError) as error:
+    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
         raise ValueError(f"{path} is not a readable notebook: {error}") from error
 
 

@@ -9,6 +9,10 @@ from pathlib import Path
 import click
 
 
+class _Refusal(click.ClickException):
+    exit_code = 2  # as for click's own usage errors
+
+
 def use_utf8() -> None:
     """Keep `✓` and Chinese printable whatever the locale or code page."""
     for stream in (sys.stdout, sys.stderr):
@@ -24,9 +28,7 @@ def plain_errors() -> Iterator[None]:
     except BrokenPipeError:
         raise  # click ends quietly, as `melonnet list | head` expects
     except (ValueError, OSError) as error:
-        refusal = click.ClickException(str(error))
-        refusal.exit_code = 2
-        raise refusal from error
+        raise _Refusal(str(error)) from error
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:

@@ -77,7 +77,6 @@ class Job:
             manager,
             km=self._kernel,
             log=_LOG,
-            coalesce_streams=True,
             record_timing=False,
             store_widget_state=False,
             shutdown_kernel="immediate",
@@ -107,6 +106,9 @@ class Job:
         except Exception as error:  # whatever happens here, the other notebooks run
             self._fail(self._stop_reason or f"{type(error).__name__}: {error}")
         manager.notebook_complete()
+        for cell in self.notebook.cells:
+            if cell.cell_type == "code":
+                cell.outputs = _join_streams(cell.outputs)
         self.seconds = time.monotonic() - self.started
 
     def stop(self, reason: str) -> None:
@@ -134,6 +136,17 @@ class Job:
         )
         first_line = cell.source.strip().partition("\n")[0]
         self.error = f"cell [{count + 1}], which starts: {first_line}\n{cause}"
+
+
+def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    """Join text that arrived in pieces. nbclient's option moves it past figures."""
+    joined: list[NotebookNode] = []
+    for output in outputs:
+        if joined and "name" in output and output.name == joined[-1].get("name"):
+            joined[-1].text += output.text
+        else:
+            joined.append(output)
+    return joined
 
 
 def save(notebook: NotebookNode, path: Path) -> None:

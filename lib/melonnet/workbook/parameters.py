@@ -47,7 +47,7 @@ def convert(parameter: Parameter, text: str) -> Value:
 def assign(
     notebooks: Sequence[Path], given: Mapping[str, str]
 ) -> dict[Path, dict[str, Value]]:
-    """Give each value to the notebooks that have it. A name that none has is refused."""
+    """Give each value to the notebooks that have it. Refuse a name that none has."""
     declared = {path: catalog.parameters(catalog.read(path)) for path in notebooks}
     known = {name for parameters in declared.values() for name in parameters}
     for name in given:
