@@ -18,11 +18,13 @@ from melonnet.core.optimizers import (
 )
 from melonnet.core.rbf import RBF
 from melonnet.core.schedules import exponential_decay, inverse_decay, warmup_decay
+from melonnet.core.som import SOM
 from melonnet.core.training import History, train
 
 __all__ = [
     "RBF",
     "SGD",
+    "SOM",
     "Adam",
     "BinaryCrossEntropy",
     "Dense",
