@@ -14,6 +14,8 @@ from melonnet.workbook.refresh import tidy
 
 FOLDER = ROOT / "notebooks"
 STORED = catalog.notebooks(FOLDER)
+START_PAGE = (FOLDER / catalog.START_PAGE).read_text(encoding="utf-8")
+LINKED = re.findall(r"\]\((.+?)\)", START_PAGE)
 WITH_WIDGET = {"5.1", "5.2", "5.4", "5.5", "5.7", "5.8", "5.9", "5.10"}
 WITH_OWN_DATA = {"5.5", "5.6", "5.8"}
 IGNORED = "nbval-ignore-output"
@@ -49,8 +51,7 @@ def figures(cells):
 def test_there_are_exactly_ten_and_the_start_page_links_to_each():
     assert list(STORED) == [f"5.{n}" for n in range(1, 11)]
     assert sorted(FOLDER.glob("*.ipynb")) == list(STORED.values())
-    page = (FOLDER / catalog.START_PAGE).read_text(encoding="utf-8")
-    assert re.findall(r"\]\((.+?)\)", page) == [path.name for path in STORED.values()]
+    assert [path.name for path in STORED.values()] == LINKED
 
 
 def test_it_opens_with_task_short_answer_and_parameters(number, notebook):
@@ -143,11 +144,10 @@ def test_it_holds_nothing_of_the_run_or_the_machine(notebook):
 
 def test_its_links_work_and_the_last_leads_on(number, notebook):
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
-    names = [path.name for path in STORED.values()]
     links = re.findall(r"\]\(([^)#]+\.ipynb)", "\n".join(prose))
-    assert set(links) <= set(names)
+    assert set(links) <= set(LINKED)
     if number != "5.10":
-        following = names[names.index(STORED[number].name) + 1]
+        following = LINKED[LINKED.index(STORED[number].name) + 1]
         last = notebook.cells[-1].source.strip().split("\n\n")[-1]
         assert last.startswith("Next: [")
         assert f"]({following})" in last

@@ -1,6 +1,7 @@
 """Notebooks that run in a moment, and ways to call the command on them."""
 
 import os
+import socket
 import subprocess
 import sys
 import threading
@@ -73,6 +74,16 @@ def is_gone(pid):
         return True
 
 
+def listening(pid, port):
+    """The addresses at which a process listens on `port`."""
+    connections = psutil.Process(pid).net_connections()
+    return {
+        c.laddr.ip
+        for c in connections
+        if c.status == psutil.CONN_LISTEN and c.laddr.port == port
+    }
+
+
 def rival_kernel(folder):
     """Settings under which Jupyter's usual search finds a broken "python3" first."""
     spec = folder / "rival" / "kernels" / "python3" / "kernel.json"
@@ -89,7 +100,9 @@ def lab(command, cwd, home, **environment):
     """Start `melonnet lab` with its state in `home`, and give the address it prints."""
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     environment |= {name: str(home / name) for name in (*folders, "IPYTHONDIR")}
-    command = [*command, "lab", "--no-browser"]
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [*command, "lab", "--no-browser", "--port", str(port)]
     with started(command, cwd, **environment) as process:
         log = []
         for line in process.stdout:
@@ -100,4 +113,6 @@ def lab(command, cwd, home, **environment):
             raise AssertionError("JupyterLab did not start:\n" + "".join(log))
         # Keep reading, or a full pipe would stall the server.
         threading.Thread(target=log.extend, args=[process.stdout], daemon=True).start()
+        # Jupyter prints its address a moment before it listens there.
+        wait_for(lambda: listening(process.pid, port), "JupyterLab")
         yield line.strip()
