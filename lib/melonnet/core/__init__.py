@@ -1,7 +1,9 @@
 """The networks, in NumPy. Read layer, dense, activations, losses, network, training."""
 
 from melonnet.core.activations import Identity, ReLU, Sigmoid, Tanh
+from melonnet.core.conv import Conv, Flatten, Images, MaxPool
 from melonnet.core.dense import Dense
+from melonnet.core.distortion import Distortion
 from melonnet.core.elman import Elman, PerStep
 from melonnet.core.gradcheck import gradient_error, numerical_gradient
 from melonnet.core.layer import Layer
@@ -27,12 +29,17 @@ __all__ = [
     "SOM",
     "Adam",
     "BinaryCrossEntropy",
+    "Conv",
     "Dense",
+    "Distortion",
     "Diverged",
     "Elman",
+    "Flatten",
     "History",
     "Identity",
+    "Images",
     "Layer",
+    "MaxPool",
     "Momentum",
     "NAdam",
     "Network",

@@ -17,11 +17,11 @@ class Activation(Layer):
         raise NotImplementedError
 
     def forward(self, x: Array) -> Array:
-        self.y = self.f(x)
-        return self.y
+        self._y = self.f(x)
+        return self._y
 
     def backward(self, grad: Array) -> Array:
-        return grad * self.slope(self.y)
+        return grad * self.slope(self._y)
 
 
 class Sigmoid(Activation):

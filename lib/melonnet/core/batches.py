@@ -36,7 +36,7 @@ class Batches:
         if axis and not self.whole:  # stack the replicas' sets; each reads its own rows
             self.x, self.y = x.reshape(-1, *x.shape[2:]), y.reshape(-1, *y.shape[2:])
             self.offset = self.m * np.arange(len(x))[:, None]
-        self.targets = self.first_targets = y
+        self.targets = y  # in the order of the latest epoch
 
     def __iter__(self) -> Iterator[tuple[int, int, Array, Array]]:
         if self.whole:
@@ -44,7 +44,6 @@ class Batches:
             return
         order = self.draw(self.rows, self.rng) + self.offset
         self.targets = self.y.take(order, 0)
-        self.first_targets = self.y.take(order[..., : self.size], 0)
         for start in range(0, self.m, self.size):
             rows = order[..., start : start + self.size]
             yield start, rows.shape[-1], self.x.take(rows, 0), self.y.take(rows, 0)

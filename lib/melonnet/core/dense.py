@@ -33,14 +33,14 @@ class Dense(Layer):
             p[...] = draw(p.shape, *self.shapes["w"], threshold=name == "theta")
 
     def forward(self, x: Array) -> Array:
-        self.x = x  # (..., n, inputs)
+        self._x = x  # (..., n, inputs)
         out = self.dot(x, self.params["w"])  # (..., n, outputs)
         if self.threshold:
             out -= self.params["theta"]
         return out
 
     def backward(self, grad: Array) -> Array:
-        self.dot(self.x.mT, grad, self.grads["w"])
+        self.dot(self._x.mT, grad, self.grads["w"])
         if self.threshold:
             self.dot(minus_ones(grad.shape[-2], grad.dtype), grad, self.grads["theta"])
         return grad if self.first else self.dot(grad, self.params["w"].mT)

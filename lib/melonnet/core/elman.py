@@ -19,7 +19,6 @@ class Elman(Layer):
     With δ(t) = ∂E/∂α(t), which is the book's −e:
         δ(t) = f′ · (∂E/∂b(t) from the layer above + δ(t + 1) uᵀ).
     `truncated` drops the second term, as Elman did, treating b(t − 1) as an input.
-    After `backward`, `delta` holds δ with shape (steps, ..., n, hidden).
     """
 
     def __init__(
@@ -37,42 +36,49 @@ class Elman(Layer):
         self.activation = choose("activation", activation, ACTIVATIONS)()
         self.every_step, self.truncated = every_step, truncated
 
+    @property
+    def delta(self) -> Array:
+        """δ from the latest `backward`, with shape (steps, ..., n, hidden)."""
+        return self._delta
+
     def initialise(self, draw: Callable[..., Array], rng: np.random.Generator) -> None:
         for name, p in self.params.items():
             p[...] = draw(p.shape, *self.shapes[name], threshold=name == "gamma")
 
     def forward(self, x: Array) -> Array:
         u, f = self.params["u"], self.activation.f
-        self.x = np.ascontiguousarray(x.swapaxes(-2, -3))  # (..., steps, n, inputs)
+        self._x = np.ascontiguousarray(x.swapaxes(-2, -3))  # (..., steps, n, inputs)
         # The inputs' share waits for no earlier step, so one product does it all.
-        share = self.dot(_stacked(self.x), self.params["v"])
+        share = self.dot(_stacked(self._x), self.params["v"])
         share -= self.params["gamma"]
-        self.b = share.reshape(*u.shape[:-2], *self.x.shape[-3:-1], -1)
+        self._b = share.reshape(*u.shape[:-2], *self._x.shape[-3:-1], -1)
         previous = None
-        for b in np.moveaxis(self.b, -3, 0):
+        for b in np.moveaxis(self._b, -3, 0):
             if previous is not None:
                 b += self.dot(previous, u)
             b[...] = f(b)
             previous = b
-        return self.b.swapaxes(-2, -3) if self.every_step else self.b[..., -1, :, :]
+        return self._b.swapaxes(-2, -3) if self.every_step else self._b[..., -1, :, :]
 
     def backward(self, grad: Array) -> Array:
-        slope = self.activation.slope(self.b)
-        delta = np.zeros_like(self.b)  # (..., steps, n, hidden)
-        self.delta = np.moveaxis(delta, -3, 0)
+        slope = self.activation.slope(self._b)
+        delta = np.zeros_like(self._b)  # (..., steps, n, hidden)
+        self._delta = np.moveaxis(delta, -3, 0)
         if self.every_step:
             delta[...] = grad.swapaxes(-2, -3)
         else:
-            self.delta[-1] = grad
+            self._delta[-1] = grad
         back, later = self.params["u"].mT.copy(), None
-        for d, s in zip(self.delta[::-1], np.moveaxis(slope, -3, 0)[::-1], strict=True):
+        for d, s in zip(
+            self._delta[::-1], np.moveaxis(slope, -3, 0)[::-1], strict=True
+        ):
             if later is not None and not self.truncated:
                 d += self.dot(later, back)
             d *= s
             later = d
         # Every step shares the weights, so each gradient is one sum over steps and n.
-        flat, before = _stacked(delta), _stacked(self.b[..., :-1, :, :])
-        self.dot(_stacked(self.x).mT, flat, self.grads["v"])
+        flat, before = _stacked(delta), _stacked(self._b[..., :-1, :, :])
+        self.dot(_stacked(self._x).mT, flat, self.grads["v"])
         self.dot(before.mT, _stacked(delta[..., 1:, :, :]), self.grads["u"])
         self.dot(minus_ones(flat.shape[-2], flat.dtype), flat, self.grads["gamma"])
         if self.first:

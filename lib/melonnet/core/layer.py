@@ -14,7 +14,8 @@ Seed = int | np.random.Generator | None
 class Layer:
     """One step of a network, with its derivative.
 
-    `forward(x)` returns the output and keeps what `backward` will need.
+    `forward(x)` returns the output and keeps what `backward` will need, in
+    attributes that start with an underscore; copies and pickles leave those out.
     `backward(grad)` takes ∂E/∂output, writes ∂E/∂parameter into `grads`, and
     returns ∂E/∂input.
 
@@ -25,12 +26,16 @@ class Layer:
     input_shape: tuple[int | None, ...] = ()  # of one sample, if the layer can be first
     shapes: Mapping[str, Shape] = {}  # of each parameter, for one replica
     first = False  # nothing reads the first layer's ∂E/∂input, so it may skip the work
+    heavy = False  # whether a batch is enough work to be worth a second thread
 
     # The network sets these. Write into the arrays, never replace them: each is a
     # view of the network's flat vector.
     params: dict[str, Array]
     grads: dict[str, Array]
     dot: Callable[..., Array]  # the matrix product
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {k: v for k, v in vars(self).items() if not k.startswith("_")}
 
     def initialise(self, draw: Callable[..., Array], rng: np.random.Generator) -> None:
         """Set the starting values; `draw(shape, fan_in, fan_out)` is the scheme."""

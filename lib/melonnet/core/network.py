@@ -1,7 +1,7 @@
 """A stack of layers and a loss, with every parameter in one flat vector."""
 
 import copy
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
 from math import prod
@@ -21,8 +21,10 @@ from melonnet.core.losses import (
     SoftmaxCrossEntropy,
     SquaredError,
 )
+from melonnet.core.threads import second_thread
 
-CHUNK = 256  # samples predicted at a time, which bounds the memory
+# Samples predicted at a time, which bounds the memory. Fewer images fit in the cache.
+CHUNK, HEAVY_CHUNK = 512, 64
 
 
 class Diverged(ArithmeticError):
@@ -71,6 +73,7 @@ class Network:
                 span = (..., slice(start, start := start + prod(shape)))
                 layer.params[name] = self.params[span].reshape(self.lead + shape)
                 layer.grads[name] = self.grads[span].reshape(self.lead + shape)
+        self.heavy = not self.lead and any(layer.heavy for layer in self.layers)
         self._backwards = [x for x in self.layers[::-1] if x.shapes or not x.first]
 
     def __setstate__(self, state: dict) -> None:
@@ -90,6 +93,12 @@ class Network:
 
     def copy(self) -> Self:
         return self.with_params(self.params)
+
+    def twin(self) -> Self:
+        """The very same parameters, with room for another thread's passes."""
+        twin = self.copy()
+        twin._bind(self.params)
+        return twin
 
     def select(self, replicas: ArrayLike) -> Self:
         """A copy of one replica (by number) or of several (by list or mask)."""
@@ -140,8 +149,15 @@ class Network:
 
     def scores(self, x: Array, axis: int) -> Array:
         """`forward` in bounded memory; samples run along `axis` of x. No checks."""
-        parts = [self.forward(part) for part in _chunks(x, axis)]
-        return np.concatenate(parts, len(self.lead))
+        size = HEAVY_CHUNK if self.heavy else CHUNK
+        starts = range(0, x.shape[axis], size)
+        parts = [x[:, i : i + size] if axis else x[i : i + size] for i in starts]
+        if not self.heavy or len(parts) < 4:
+            return np.concatenate([self.forward(p) for p in parts], len(self.lead))
+        half = len(parts) // 2
+        with second_thread() as submit:
+            theirs = submit(list, map(self.twin().forward, parts[half:]))
+            return np.concatenate([*map(self.forward, parts[:half]), *theirs.result()])
 
     def mean_error(self, z: Array, y: Array) -> Array:
         total = self.loss.terms(z, y).reshape(*self.lead, -1).sum(axis=-1)
@@ -174,11 +190,6 @@ class Network:
             raise ValueError(f"Y has shape {y.shape}; expected {wanted}.")
         self.loss.check(y)
         return x, y, axis
-
-
-def _chunks(x: Array, axis: int) -> Iterator[Array]:
-    for start in range(0, x.shape[axis], CHUNK):
-        yield x[:, start : start + CHUNK] if axis else x[start : start + CHUNK]
 
 
 def mlp(

@@ -30,15 +30,15 @@ class RBF(Layer):
 
     def forward(self, x: Array) -> Array:
         c = self.params["c"]
-        self.offset = x[..., None, :] - c[..., None, :, :]  # (..., n, centres, inputs)
-        self.beta = np.exp(self.params["log_beta"])
-        self.exponent = -self.beta * (self.offset**2).sum(axis=-1)
-        self.rho = np.exp(self.exponent)
-        return self.rho
+        self._offset = x[..., None, :] - c[..., None, :, :]  # (..., n, centres, inputs)
+        self._beta = np.exp(self.params["log_beta"])
+        self._exponent = -self._beta * (self._offset**2).sum(axis=-1)
+        self._rho = np.exp(self._exponent)
+        return self._rho
 
     def backward(self, grad: Array) -> Array:
-        grad = grad * self.rho  # ∂E/∂exponent
-        (grad * self.exponent).sum(-2, keepdims=True, out=self.grads["log_beta"])
-        pull = (2 * self.beta * grad)[..., None] * self.offset
+        grad = grad * self._rho  # ∂E/∂exponent
+        (grad * self._exponent).sum(-2, keepdims=True, out=self.grads["log_beta"])
+        pull = (2 * self._beta * grad)[..., None] * self._offset
         pull.sum(axis=-3, out=self.grads["c"])
         return -pull.sum(axis=-2)

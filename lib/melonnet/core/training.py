@@ -1,6 +1,7 @@
 """The one training loop. Batch size 1 is standard BP, and m is accumulated BP."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +10,12 @@ from numpy.typing import ArrayLike
 from melonnet.core.batches import Batches
 from melonnet.core.checks import count
 from melonnet.core.layer import Array, Seed
-from melonnet.core.network import Diverged, Network
+from melonnet.core.network import Network
 from melonnet.core.optimizers import Optimizer
 from melonnet.core.progress import bar
 from melonnet.core.schedules import Schedule
-
-BLOW_UP = 1e8  # an error this many times the starting one counts as divergence
+from melonnet.core.stopping import DivergenceGuard, EarlyStopping
+from melonnet.core.threads import second_thread
 
 
 @dataclass
@@ -76,18 +77,19 @@ def train(
         raise ValueError("patience needs monitor=(x, y): held-out data to watch.")
     if np.ndim(optimizer.lr) and np.shape(optimizer.lr)[:1] != net.lead:
         raise ValueError("lr must be one number, or one for each replica.")
-    stopper = None if patience is None else _EarlyStopping(net, patience)
+    stopper = None if patience is None else EarlyStopping(net, patience)
     params, grads, lr = net.params, net.grads, optimizer.lr
     optimizer.start(params)
+    guard = DivergenceGuard(net, x, y, axis)
 
     losses, monitored = [], []
     finished = np.zeros(net.lead, bool)
     # Overflow is how a replica diverges. We look for that once an epoch instead.
-    with np.errstate(over="ignore", invalid="ignore"):
+    with np.errstate(over="ignore", invalid="ignore"), _backprop(net) as backprop:
         for epoch in bar(range(count("epochs", epochs)), "epoch", progress):
             scores = []
             for seen, n, xb, yb in batches:
-                scores.append(net.backprop(augment(xb, rng) if augment else xb, yb, n))
+                scores.append(backprop(augment(xb, rng) if augment else xb, yb, n))
                 if tradeoff < 1:
                     grads *= tradeoff
                     grads += 2 * (1 - tradeoff) * params
@@ -99,17 +101,8 @@ def train(
             error = net.mean_error(
                 np.concatenate(scores, len(net.lead)), batches.targets
             )
-            if epoch == 0:
-                limit = BLOW_UP * (1 + net.mean_error(scores[0], batches.first_targets))
-            blown = ~(error < limit) | net.diverged
-            if blown.any():
-                params[blown], error = np.nan, np.where(blown, np.inf, error)
-                if not net.lead:
-                    raise Diverged(
-                        f"Training diverged in epoch {epoch + 1}. "
-                        "Lower the learning rate, or scale the inputs."
-                    )
-                finished |= blown
+            error = guard.check(error, epoch)
+            finished |= error == np.inf
             losses.append(error)
             if held_out:
                 error = net.mean_error(
@@ -126,23 +119,25 @@ def train(
                 break
     if stopper:
         stopper.restore()
+    guard.check(guard.probe(), epoch)  # no error has yet seen the very last update
     return History(np.array(losses), np.array(monitored), net.diverged)
 
 
-class _EarlyStopping:
-    """Remembers each replica's best weights until its patience runs out."""
+@contextmanager
+def _backprop(net: Network) -> Iterator[Callable[[Array, Array, int], Array]]:
+    """`net.backprop`; a heavy network gives half of each batch to a second thread."""
+    if not net.heavy:
+        yield net.backprop
+        return
+    twin = net.twin()
 
-    def __init__(self, net: Network, patience: int) -> None:
-        self.net, self.patience = net, count("patience", patience)
-        self.best = np.full_like(net.params, np.nan)
-        self.least, self.waited = np.full(net.lead, np.inf), np.zeros(net.lead, int)
+    def in_halves(x: Array, y: Array, n: int) -> Array:
+        if n < 16:
+            return net.backprop(x, y, n)
+        theirs = submit(twin.backprop, x[n // 2 :], y[n // 2 :], n)
+        z = net.backprop(x[: n // 2], y[: n // 2], n), theirs.result()
+        net.grads += twin.grads
+        return np.concatenate(z)
 
-    def update(self, error: Array) -> Array:
-        better = (error < self.least) & (self.waited < self.patience)
-        np.copyto(self.best, self.net.params, where=better[..., None])
-        self.least = np.where(better, error, self.least)
-        self.waited = np.where(better, 0, self.waited + 1)
-        return self.waited >= self.patience
-
-    def restore(self) -> None:
-        self.net.params[...] = self.best
+    with second_thread() as submit:
+        yield in_halves

@@ -1,0 +1,55 @@
+"""Two reasons to stop early: training has blown up, or has begun to overfit."""
+
+import numpy as np
+
+from melonnet.core.checks import count
+from melonnet.core.layer import Array
+from melonnet.core.network import Diverged, Network
+
+BLOW_UP = 1e8  # an error this many times the starting one counts as divergence
+
+
+class DivergenceGuard:
+    """Marks each replica that blows up, by setting its parameters to NaN."""
+
+    def __init__(self, net: Network, x: Array, y: Array, axis: int) -> None:
+        few = (slice(None),) * axis + (slice(None, None, 1 + x.shape[axis] // 64),)
+        self.net, self.x, self.y = net, x[few], y[few]
+        self.limit = BLOW_UP * (1 + self.probe() + np.abs(y).max() ** 2)
+
+    @np.errstate(over="ignore", invalid="ignore")
+    def probe(self) -> Array:
+        """The present error, on a few of the samples."""
+        return self.net.mean_error(self.net.forward(self.x), self.y)
+
+    def check(self, error: Array, epoch: int) -> Array:
+        """The errors, infinite for diverged replicas. A lone network raises instead."""
+        blown = (error >= self.limit) | self.net.diverged
+        if not blown.any():
+            return error
+        self.net.params[blown] = np.nan
+        if not self.net.lead:
+            raise Diverged(
+                f"Training diverged in epoch {epoch + 1}. "
+                "Lower the learning rate, or scale the inputs."
+            )
+        return np.where(blown, np.inf, error)
+
+
+class EarlyStopping:
+    """Remembers each replica's best weights until its patience runs out."""
+
+    def __init__(self, net: Network, patience: int) -> None:
+        self.net, self.patience = net, count("patience", patience)
+        self.best = np.full_like(net.params, np.nan)
+        self.least, self.waited = np.full(net.lead, np.inf), np.zeros(net.lead, int)
+
+    def update(self, error: Array) -> Array:
+        better = (error < self.least) & (self.waited < self.patience)
+        np.copyto(self.best, self.net.params, where=better[..., None])
+        self.least = np.where(better, error, self.least)
+        self.waited = np.where(better, 0, self.waited + 1)
+        return self.waited >= self.patience
+
+    def restore(self) -> None:
+        self.net.params[...] = self.best
