@@ -19,4 +19,5 @@ __all__ = [
 ]
 
 # A bar that comes and goes with the machine's speed has no place in stored output.
-progress.OPTIONS["disable"] = not is_live()
+if not is_live():
+    progress.OPTIONS["disable"] = True

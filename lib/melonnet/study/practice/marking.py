@@ -55,7 +55,7 @@ def _mark_prediction(task: Prediction, answer: Any) -> Verdict:
             return Verdict(
                 WRONG, f"Answer with one of {', '.join(map(repr, choices))}."
             )
-    elif isinstance(answer, Real):
+    elif isinstance(answer, Real) and not np.isnan(float(answer)):
         near = np.isclose(float(answer), [right, *task.mistakes], task.tolerance, 1e-12)
         matches = [c for c, ok in zip([right, *task.mistakes], near, strict=True) if ok]
     else:
