@@ -3,55 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
-from minisom import MiniSom
-from sklearn.datasets import load_digits
-
+from benchmarks.case import Case, Run
+from benchmarks.dense import CANCER, DIGITS
+from benchmarks.sides import Data
 from melonnet.core import SOM
 
-# Trains a map, and returns a function that gives its quantisation error.
-Run = Callable[[], Callable[[], float]]
-
-
-def online(x: np.ndarray | None = None, side: int = 10) -> tuple[Run, Run]:
-    """Five shuffled epochs; η falls from 0.5 to nothing."""
-    x = load_digits().data / 16 if x is None else x
-    epochs = 5
-    steps = epochs * len(x)
-
-    def ours() -> Callable[[], float]:
-        som = SOM(side, side, x, seed=0)
-        lr, sigma = _falling(0.5, 0, steps), _falling(side / 2, 1, steps)
-        som.train_online(x, epochs=epochs, lr=lr, sigma=sigma, progress=False)
-        return partial(som.quantisation_error, x)
-
-    def peer() -> Callable[[], float]:
-        som = new_peer(learning_rate=0.5, decay_function="linear_decay_to_zero")
-        som.train(x, steps, random_order=True)
-        return partial(som.quantization_error, x)
-
-    new_peer = partial(_peer, SOM(side, side, x, seed=0))
-    return ours, peer
-
-
-def batch(x: np.ndarray | None = None, side: int = 10) -> tuple[Run, Run]:
-    """Ten epochs. At a constant rate of 1, MiniSom's rule is the plain batch rule."""
-    x = load_digits().data / 16 if x is None else x
-    epochs = 10
-
-    def ours() -> Callable[[], float]:
-        som = SOM(side, side, x, seed=0)
-        sigma = _falling(side / 2, 1, epochs)
-        som.train_batch(x, epochs=epochs, sigma=sigma, progress=False)
-        return partial(som.quantisation_error, x)
-
-    def peer() -> Callable[[], float]:
-        som = new_peer(decay_function=lambda rate, t, steps: 1.0)
-        som.train_batch_offline(x, epochs)
-        return partial(som.quantization_error, x)
-
-    new_peer = partial(_peer, SOM(side, side, x, seed=0))
-    return ours, peer
+EPOCHS = {"online": 5, "batch": 10}
 
 
 def _falling(first: float, limit: float, steps: int) -> tuple[float, float]:
@@ -59,14 +16,54 @@ def _falling(first: float, limit: float, steps: int) -> tuple[float, float]:
     return first, limit + (first - limit) / steps
 
 
-def _peer(start: SOM, **options: object) -> MiniSom:
-    som = MiniSom(
-        *start.shape,
-        start.weights.shape[1],
-        sigma=max(start.shape) / 2,
-        sigma_decay_function="linear_decay_to_one",
-        random_seed=0,
-        **options,
-    )
-    som.get_weights()[...] = start.weights.reshape(*start.shape, -1)
-    return som
+def ours(mode: str, data: Data, side: int) -> Run:
+    x, epochs = data()[0], EPOCHS[mode]
+
+    def run() -> Callable[[], str]:
+        som, steps = SOM(side, side, x, seed=0), epochs * len(x)
+        if mode == "online":
+            lr, sigma = _falling(0.5, 0, steps), _falling(side / 2, 1, steps)
+            som.train_online(x, epochs=epochs, lr=lr, sigma=sigma)
+        else:
+            som.train_batch(x, epochs=epochs, sigma=_falling(side / 2, 1, epochs))
+        return lambda: f"quantisation error {som.quantisation_error(x):.3f}"
+
+    return run
+
+
+def peer(mode: str, data: Data, side: int) -> Run:
+    from minisom import MiniSom
+
+    x, epochs = data()[0], EPOCHS[mode]
+    start = SOM(side, side, x, seed=0).weights.reshape(side, side, -1)
+    # At a constant rate of 1, MiniSom's batch rule is the plain one.
+    decay = "linear_decay_to_zero" if mode == "online" else lambda rate, t, steps: 1.0
+
+    def run() -> Callable[[], str]:
+        som = MiniSom(
+            *start.shape,
+            sigma=side / 2,
+            learning_rate=0.5,
+            decay_function=decay,
+            sigma_decay_function="linear_decay_to_one",
+            random_seed=0,
+        )
+        som.get_weights()[...] = start
+        if mode == "online":
+            som.train(x, epochs * len(x), random_order=True)
+        else:
+            som.train_batch_offline(x, epochs)
+        return lambda: f"quantisation error {som.quantization_error(x):.3f}"
+
+    return run
+
+
+def case(name: str, target: int | None, *work: object) -> Case:
+    return Case(name, target, partial(ours, *work), {"MiniSom": partial(peer, *work)})
+
+
+CASES = [
+    case("SOM, online, digits", 2, "online", DIGITS, 10),
+    case("SOM, batch, digits", 10, "batch", DIGITS, 10),
+    case("SOM, online, 20x20, Breast Cancer", None, "online", CANCER, 20),
+]

@@ -1,0 +1,1 @@
+"""melonnet beside the libraries that a student would use instead: `make bench`."""
