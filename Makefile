@@ -9,7 +9,8 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 # Python reads a .pth file in the encoding of the locale, so keep folder names out of it.
 RELATIVE_PATH := for file in .venv/lib/*/site-packages/*melonnet.pth; do echo ../../../../lib > "$$file"; done
 
-export PYTHONUTF8 := 1
+# Whatever the locale, Python must be able to decode this folder's name.
+export PYTHONUTF8 := $(shell pwd | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 && echo 1)
 
 .PHONY: help setup lab run handouts test bench refresh
 

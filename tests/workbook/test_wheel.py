@@ -21,7 +21,8 @@ from melonnet.workbook import catalog
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
     "project"
 ]
-QUICK = "5.7"
+QUICK = "5.2"
+COPIED = {"README.md", *(path.name for path in ROOT.glob("notebooks/*.ipynb"))}
 
 
 def succeed(command, cwd):
@@ -74,7 +75,8 @@ def test_run_and_handouts_work_with_no_workbook(environment, melonnet, tmp_path)
 
 def test_commands_use_the_copy_that_init_made(melonnet, tmp_path):
     mine = tmp_path / "我的 练习"
-    assert "Copied 11 " in succeed([melonnet, "init", mine.name], tmp_path)
+    succeed([melonnet, "init", mine.name], tmp_path)
+    assert {path.name for path in mine.iterdir()} == COPIED
     output = succeed([melonnet, "handouts", QUICK, "--out", "pages"], mine)
     assert f"Using the workbook in {mine}" in output
     assert (mine / "pages" / "index.html").is_file()
@@ -86,8 +88,7 @@ def test_lab_serves_a_copy_and_never_the_installed_files(melonnet, tmp_path):
         (tmp_path / catalog.OWN_COPY / "mine.txt").write_bytes(b"")
         with direct.open(re.sub(r"/lab.*\?", "/api/contents?", address)) as response:
             names = {entry["name"] for entry in json.load(response)["content"]}
-    assert len(names) == 12
-    assert {"mine.txt", "README.md"} <= names
+    assert names == {"mine.txt", *COPIED}
 
 
 def test_nothing_is_written_into_the_installed_package(environment, melonnet):
