@@ -15,7 +15,6 @@ from melonnet.study.figures import COLOURS, figure
 Point = tuple[float, float]
 BLUE, RED, GREY = COLOURS["blue"], COLOURS["red"], COLOURS["grey"]
 LOOKS = list(zip(COLOURS.values(), "os^Dvp", strict=False))
-FLOOR = -30  # the lowest power of ten that is drawn
 
 
 def _node(ax: Axes, at: Point, text: str, colour: str = "white") -> None:
@@ -24,7 +23,7 @@ def _node(ax: Axes, at: Point, text: str, colour: str = "white") -> None:
 
 
 def _arrow(ax: Axes, start: Point, end: Point, colour: str, **style: Any) -> None:
-    gap = 25 if start[1] == end[1] else 13
+    gap = 27 if start[1] == end[1] else 13
     style = {"shrinkA": gap, "shrinkB": gap, "linewidth": 1.4, **style}
     ax.add_patch(
         FancyArrowPatch(
@@ -49,8 +48,9 @@ def unrolled() -> Figure:
         for low, high, name in [(0, 1, "v"), (1, 2, "w"), (2, 2.8, "")]:
             _arrow(ax, (x, low), (x, high), GREY)
             ax.text(x - 0.06, low + 0.48, name, ha="right", va="center", style="italic")
-    _arrow(left, (0.1, 1.1), (0.1, 0.9), GREY, **_LOOP)
-    left.text(0.56, 1, "u", va="center", style="italic")
+    loop = {"connectionstyle": "arc3,rad=-5", "shrinkA": 2, "shrinkB": 2}
+    _arrow(left, (0.1, 1.1), (0.1, 0.9), GREY, **loop)
+    left.text(0.47, 1, "u", va="center", style="italic")
     left.set(xlim=(-0.4, 0.7), title="As built")
     for x, t in enumerate(["t − 1", "t", "t + 1"]):
         _arrow(right, (x + 0.08, 2), (x + 0.08, 1), BLUE)
@@ -75,9 +75,6 @@ def unrolled() -> Figure:
     return fig
 
 
-_LOOP: dict[str, Any] = {"connectionstyle": "arc3,rad=-5", "shrinkA": 2, "shrinkB": 2}
-
-
 def _band(ax: Axes, x: Array, runs: Array, look: int, label: str = "") -> None:
     """The median over the last axis, with the middle 80% shaded."""
     colour, marker = LOOKS[look]
@@ -99,7 +96,7 @@ def learning(errors: Mapping[str, Array], traces: Mapping[str, Array]) -> Figure
     left.set(xlabel="epoch", ylabel="training error E", title="Learning")
     right.set(
         xlabel="step t",
-        ylabel="change in b(t) when x(1) is flipped",
+        ylabel="effect of x(1) on b(t)",
         title="What the trained network remembers",
     )
     fig.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
@@ -107,27 +104,32 @@ def learning(errors: Mapping[str, Array], traces: Mapping[str, Array]) -> Figure
 
 
 def accuracies(lengths: Sequence[int], scores: Mapping[str, Array]) -> Figure:
-    """Every run as a dot and the medians as lines; scores are (lengths, runs)."""
+    """Every run as a dot and the medians as bars; scores are (lengths, runs)."""
     fig, ax = figure(size=(7.5, 3.2))
     for look, (name, runs) in enumerate(scores.items()):
         colour, marker = LOOKS[look]
-        x = np.arange(len(lengths)) + 0.13 * (look - (len(scores) - 1) / 2)
-        spread = x[:, None] + np.linspace(-0.04, 0.04, runs.shape[1])
-        ax.scatter(spread, 100 * runs, 8, colour, alpha=0.4, linewidth=0)
-        ax.plot(x, 100 * np.median(runs, 1), color=colour, marker=marker, label=name)
+        x = np.arange(len(lengths)) + 0.2 * (look - (len(scores) - 1) / 2)
+        spread = x[:, None] + np.linspace(-0.06, 0.06, runs.shape[1])
+        median = 100 * np.median(runs, axis=1)
+        ax.bar(x, median, 0.18, color=colour, alpha=0.3)
+        ax.plot(spread.flat, 100 * runs.ravel(), marker, c=colour, ms=3.5, label=name)
     ax.axhline(50, color=GREY, linestyle=":", linewidth=1, zorder=0)
     ax.set_xticks(range(len(lengths)), map(str, lengths))
     ax.set(xlabel="sequence length T", ylabel="accuracy on new sequences (%)")
-    fig.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
+    fig.legend(loc="outside lower center", ncols=4, columnspacing=1, markerscale=1.8)
     return fig
 
 
-def _powers(ax: Axes, ticks: range) -> None:
-    raised = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-    labels = [f"10{str(p).translate(raised)}" if p else "1" for p in ticks]
-    ax.set_yticks(ticks, labels)
+def _ten_to(power: int) -> str:
+    raised = str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    return f"10{raised}" if power else "1"
+
+
+def _powers(ax: Axes) -> None:
+    ticks = range(-25, 11, 5)
+    ax.set_yticks(ticks, map(_ten_to, ticks))
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-    ax.set(xlabel="step t", ylabel="‖e(t)‖ / ‖e(T)‖", ylim=(ticks[0], ticks[-1] + 2))
+    ax.set(xlabel="step t", ylabel="‖e(t)‖ / ‖e(T)‖", ylim=(ticks[0], ticks[-1]))
 
 
 def fading(signals: Mapping[int, Array]) -> Figure:
@@ -135,7 +137,7 @@ def fading(signals: Mapping[int, Array]) -> Figure:
     fig, ax = figure(size=(7.5, 3.3))
     for look, (size, runs) in enumerate(signals.items()):
         _band(ax, np.arange(1, len(runs) + 1), np.log10(runs), look, f"‖U‖ = {size}")
-    _powers(ax, range(FLOOR, 11, 10))
+    _powers(ax)
     ax.set_title("The error enters at the right and travels to the left")
     fig.legend(loc="outside right center", reverse=True)
     return fig
@@ -147,10 +149,10 @@ def reach(runs: Array, size: float, longest: int) -> Figure:
     t = np.arange(1, len(runs) + 1)
     _band(ax, t, np.log10(runs), 0, "measured")
     ax.plot(t, (t[-1] - t) * np.log10(size / 4), "--", color=RED, label="bound (L)")
-    _powers(ax, range(FLOOR, 11, 10))
+    _powers(ax)
     ax.set(xlim=(0, longest + 1), xticks=[1, *range(10, longest + 1, 10)])
-    power = round(np.median(np.log10(runs[0])))
-    title = f"T = {len(t)}, ‖U‖ = {size}: step 1 gets about 1e{power} of the signal"
+    ratio = _ten_to(round(np.median(np.log10(runs[0]))))
+    title = f"T = {len(t)}, ‖U‖ = {size}: at step 1 the ratio is of order {ratio}"
     ax.set_title(title, y=1)
     ax.legend(loc="lower right")
     return fig
