@@ -10,16 +10,12 @@ from matplotlib.ticker import NullLocator
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS
+from melonnet.study.quartiles import quartiles
 
 STYLES: list[dict[str, Any]] = [
     {"color": colour, "marker": marker}
     for colour, marker in zip(COLOURS.values(), "os^DvPX", strict=True)
 ]
-
-
-def quartiles(values: Array) -> Array:
-    """The three quartiles over the last axis. Each is a run's own value, even inf."""
-    return np.quantile(values, [0.25, 0.5, 0.75], axis=-1, method="higher")
 
 
 def log_axis(axis: Axis) -> None:
