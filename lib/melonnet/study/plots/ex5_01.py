@@ -76,5 +76,5 @@ def learning(
     correct = np.sum((net.predict(x)[:, 0] > 0.5) == y)
     right.set(title=f"{correct} of {len(y)} right", xlabel="x₁", ylabel="x₂")
     right.set(xticks=[-1, 0, 1, 2], yticks=[-1, 0, 1])
-    right.legend(loc="lower left")
+    fig.legend(loc="outside right center")
     return fig

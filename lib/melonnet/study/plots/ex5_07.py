@@ -46,13 +46,11 @@ def hidden_space(hidden: Model, centres: Array, w: Array) -> Figure:
     plane = Plane((-0.1, 1.2), (-0.1, 1.2))
     plane.shade(right, plane.points @ w)
     two_classes(right, hidden(x), y, CLASSES)
-    names: dict[tuple, list[str]] = {}  # corners that coincide share one label
-    for corner, image in zip(x, hidden(x), strict=True):
-        names.setdefault(tuple(image.round(1)), []).append(
-            "({:g}, {:g})".format(*corner)
-        )
-    for (across, up), together in names.items():
-        right.text(across, up + 0.08, "\n".join(together), ha="center", size=8.5)
+    images, names = hidden(x), np.array(["(0, 0)", "(0, 1)", "(1, 0)", "(1, 1)"])
+    for n, (across, up) in enumerate(images):
+        near = np.abs(images - images[n]).max(axis=1) < 0.06
+        if near.argmax() == n:  # corners that coincide share one label
+            right.text(across, up + 0.05, "\n".join(names[near]), ha="center", size=8.5)
     right.set(title="hidden space", xlabel="ρ₁", ylabel="ρ₂")
     right.set(xticks=[0, 1], yticks=[0, 1])
     return fig

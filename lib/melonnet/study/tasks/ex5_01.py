@@ -30,7 +30,7 @@ def one_layer(
 
 def _layer_inputs(rng: np.random.Generator, size: int) -> tuple:
     d, q, l = size, size + 2, size + 1
-    params = (rng.normal(size=shape) for shape in [(d, q), q, (q, l), l])
+    params = (rng.normal(size=shape) for shape in [(d, q), (q,), (q, l), (l,)])
     return *params, rng.uniform(1.5, 3), rng.uniform(0.3, 1)
 
 

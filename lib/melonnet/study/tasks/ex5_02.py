@@ -62,8 +62,9 @@ def _library_loss(x: np.ndarray, t: np.ndarray, w: np.ndarray, theta: float) -> 
     return net.error(x, t > 0), gradient[:-1], gradient[-1]
 
 
-def _wrong_loss(fault: str, *args: np.ndarray) -> tuple:
-    x, t, w, theta = args
+def _wrong_loss(
+    fault: str, x: np.ndarray, t: np.ndarray, w: np.ndarray, theta: float
+) -> tuple:
     error, grad_w, grad_theta = signed_loss(x, t, w, theta)
     y_hat = expit(x @ w - theta)
     if fault == "sum":

@@ -69,7 +69,7 @@ def tanh_step(
 
 def _step_inputs(rng: np.random.Generator, size: int) -> tuple:
     d, q, l = size, size + 2, size + 1
-    x, *params = (rng.uniform(-1, 1, s) for s in [d, (d, q), q, (q, l), l])
+    x, *params = (rng.uniform(-1, 1, s) for s in [(d,), (d, q), (q,), (q, l), (l,)])
     return x, rng.integers(2, size=l) * 1.0, *params, rng.uniform(0.5, 0.9)
 
 
@@ -122,7 +122,7 @@ def shortcut_update(
 
 def _shortcut_inputs(rng: np.random.Generator, size: int) -> tuple:
     d, q, r, l = size, size + 1, size + 3, size + 2
-    x, *params = (rng.normal(size=s) for s in [d, (d, q), (q, r), (r, l), (q, l)])
+    x, *params = (rng.normal(size=s) for s in [(d,), (d, q), (q, r), (r, l), (q, l)])
     return x, rng.integers(2, size=l) * 1.0, *params, rng.uniform(0.5, 0.9)
 
 

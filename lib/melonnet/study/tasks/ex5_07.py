@@ -66,7 +66,8 @@ def cauchy_gradients(
 
 def _cauchy_inputs(rng: np.random.Generator, size: int) -> tuple:
     m, q, d = size + 1, size + 2, size
-    return tuple(rng.uniform(-1, 1, shape) for shape in [(m, d), m, (q, d), q, q])
+    shapes = [(m, d), (m,), (q, d), (q,), (q,)]
+    return tuple(rng.uniform(-1, 1, shape) for shape in shapes)
 
 
 def _measured_gradients(*args: np.ndarray) -> tuple:
