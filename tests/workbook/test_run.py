@@ -30,8 +30,9 @@ shuffle = True  # shuffle each epoch
 data = ""  # your own table
 target = ""  # its class column"""
 
-HANG = """import os, pathlib, time
-pathlib.Path("pid.tmp").write_text(str(os.getpid()))
+HANG = """import os, pathlib, subprocess, sys, time
+child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(300)"])
+pathlib.Path("pid.tmp").write_text(f"{os.getpid()} {child.pid}")
 os.rename("pid.tmp", "pid")
 time.sleep(3600)"""
 
@@ -166,11 +167,11 @@ def test_a_rival_python3_kernel_is_not_used(tmp_path):
 
 def test_the_timeout_kills_the_kernel_and_keeps_the_partial_notebook(tmp_path):
     write(tmp_path, 1, "print('before')", HANG)
-    done = melonnet(tmp_path, "run", "--timeout", "10")
+    done = melonnet(tmp_path, "run", "--timeout", "15")
     assert done.returncode == 1
     assert "cell [3]" in done.stdout
-    assert "timed out after 10 s" in done.stdout
-    assert is_gone(int((tmp_path / "pid").read_bytes()))
+    assert "timed out after 15 s" in done.stdout
+    assert all(is_gone(int(pid)) for pid in (tmp_path / "pid").read_bytes().split())
     assert printed(tmp_path, 1) == "before\n"
 
 
@@ -188,7 +189,7 @@ def test_ctrl_c_leaves_no_kernel_and_the_earlier_result(tmp_path, number):
     assert run.returncode == 130
     assert "Traceback" not in output
     assert output.count("not run") == 2
-    assert is_gone(int((tmp_path / "pid").read_bytes()))
+    assert all(is_gone(int(pid)) for pid in (tmp_path / "pid").read_bytes().split())
     assert printed(tmp_path, 1) == "0\n"
     assert len(list((tmp_path / "build" / "runs").iterdir())) == 1
 

@@ -6,9 +6,11 @@ import subprocess
 import time
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 
 import nbformat
+import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
@@ -112,10 +114,15 @@ class Job:
         self.seconds = time.monotonic() - self.started
 
     def stop(self, reason: str) -> None:
-        """Kill the kernel from another thread, so that `run` cleans up and returns."""
+        """From another thread, kill the kernel and its children, so `run` returns."""
         self._stop_reason = self._stop_reason or reason
-        if process := getattr(self._kernel.provisioner, "process", None):
-            process.kill()
+        process = getattr(self._kernel.provisioner, "process", None)
+        if process and process.returncode is None:
+            with suppress(psutil.NoSuchProcess):
+                kernel = psutil.Process(process.pid)
+                for member in [kernel, *kernel.children(recursive=True)]:
+                    with suppress(psutil.NoSuchProcess):
+                        member.kill()
 
     def _count(self, cell: NotebookNode, cell_index: int) -> None:
         self.cells_done = cell_index
