@@ -65,16 +65,16 @@ class Table:
             self.names = [*self.names, "grid row (samples below)"]
 
     def _key(self, fig: Figure, *extra: Line2D) -> None:
+        """A legend of the classes, under a figure that grows to make room for it."""
         count = min(len(self.classes), MOST_KEYS)
-        keys = [*(Line2D([], [], ls="", **_look(k)) for k in range(count)), *extra]
-        rest = len(self.classes) - count
-        legend = fig.legend(
-            keys,
-            ["class"] * count + [str(line.get_label()) for line in extra],
-            loc="outside lower center",
-            ncols=7 if max(map(len, self.classes)) <= 5 else 3,
-            title=f"{rest} more classes are not listed" if rest else None,
-        )
+        keys = [Line2D([], [], ls="", label="class", **_look(k)) for k in range(count)]
+        if rest := len(self.classes) - count:
+            keys.append(Line2D([], [], ls="", label=f"and {rest} more"))
+        keys += extra
+        widest = max(len(name.encode("utf-8")) for name in self.classes)
+        columns = max(2, int(fig.get_figwidth() / (0.8 + 0.08 * max(widest, 5))))
+        legend = fig.legend(handles=keys, loc="outside lower center", ncols=columns)
+        fig.set_figheight(fig.get_figheight() + 0.2 * ((len(keys) - 1) // columns))
         # Named afterwards, since a legend leaves out any label that starts with "_".
         for text, name in zip(legend.get_texts()[:count], self.classes, strict=False):
             text.set_text(name)
@@ -100,7 +100,6 @@ class Table:
     def nets(self, som: SOM, frames: Mapping[str, Array]) -> Figure:
         """The grid in the input space, once for each set of weights."""
         size = (7.5, 2.9) if len(frames) > 1 else (5.2, 4.2)
-        size = (size[0], size[1] + 0.2 * (min(len(self.classes), MOST_KEYS) // 3))
         fig, axes = figure(1, len(frames), size, sharey=True, squeeze=False)
         for ax, (title, weights) in zip(axes[0], frames.items(), strict=True):
             self._net(ax, som, weights, title)
