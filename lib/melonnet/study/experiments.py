@@ -179,7 +179,6 @@ def own_table(
             f"Goal: raised from {goal:g} to {reached:g}, because standard BP got no "
             "lower in a short trial"
         )
-    notes.append("The text of this notebook describes the bundled data, not this table")
     return replace(problem, goal=max(goal, reached), summary="\n".join(notes))
 
 
