@@ -66,3 +66,17 @@ def test_distortion_moves_each_image_a_little_and_by_itself(height, width):
     assert not shift[0].any()
     assert 0 < np.abs(shift).max() <= 4
     assert not np.array_equal(shift[:, 0], shift[:, 1])
+
+
+def test_batch_normalisation_predicts_from_the_training_sets_statistics():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(3, 2, size=(300, 3, 3)), rng.random(300)
+    layers = [Images(3, 3), Conv(1, 2, 2), core.BatchNorm(2), Flatten(), Dense(8, 1)]
+    net = Network(layers, SquaredError("identity"), seed=0)
+    core.train(net, x, y, core.SGD(0.01), epochs=2, batch_size=20, seed=0)
+    as_one_batch = net.forward(x)
+    net.gradient(x[:9] + 5, y[:9])
+    np.testing.assert_allclose(net.predict(x), as_one_batch)
+    np.testing.assert_allclose(net.copy().predict(x[:1]), as_one_batch[:1])
+    with pytest.raises(ValueError, match="no replicas"):
+        net.repeat(2).predict(x)

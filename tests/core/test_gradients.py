@@ -70,6 +70,13 @@ def test_convolution_and_pooling(size, pool, spare, n, fused, seed, replicas):
     assert_right(layers, (h, w), (2,), n, seed, replicas)
 
 
+@given(sizes, sizes, seeds)
+def test_batch_normalisation(channels, n, seed):
+    maps = [core.Images(4, 3), core.Conv(1, channels, 2), core.BatchNorm(channels)]
+    layers = [*maps, core.Tanh(), core.Flatten(), Dense(6 * channels, 2)]
+    assert_right(layers, (4, 3), (2,), n, seed, None)
+
+
 def test_a_tie_in_pooling_passes_the_gradient_on_once():
     layers = [core.Images(6, 6), core.Conv(1, 2, 2), core.Conv(2, 2, 2, pool=2)]
     net = Network(

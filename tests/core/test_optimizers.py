@@ -58,3 +58,10 @@ def test_schedules():
     assert core.inverse_decay(4)(12, 20) == 0.25
     ramp = [core.warmup_decay(0.2)(t, 10) for t in (0, 1, 2, 6, 10)]
     assert ramp == pytest.approx([0, 0.5, 1, 0.5, 0])
+
+
+def test_weight_decay_shrinks_the_parameters_whatever_the_gradient():
+    optimizer, params = core.Adam(0.1, weight_decay=0.5), np.array([2.0, 2.0])
+    optimizer.start(params)
+    optimizer.step(params, np.array([0.0, 7.0]), 0.1)
+    assert params == pytest.approx([1.9, 1.8])

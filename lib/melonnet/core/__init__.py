@@ -9,6 +9,7 @@ from melonnet.core.gradcheck import gradient_error, numerical_gradient
 from melonnet.core.layer import Layer
 from melonnet.core.losses import BinaryCrossEntropy, SoftmaxCrossEntropy, SquaredError
 from melonnet.core.network import Diverged, Network, mlp
+from melonnet.core.normalisation import BatchNorm
 from melonnet.core.optimizers import (
     SGD,
     Adam,
@@ -28,6 +29,7 @@ __all__ = [
     "SGD",
     "SOM",
     "Adam",
+    "BatchNorm",
     "BinaryCrossEntropy",
     "Conv",
     "Dense",

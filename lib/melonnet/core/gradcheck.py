@@ -29,6 +29,9 @@ def numerical_gradient(f: Callable[[], ArrayLike], v: Array, h: float = 1e-6) ->
 def gradient_error(net: Network, x: ArrayLike, y: ArrayLike, h: float = 1e-6) -> float:
     """The relative gap between BP's gradient and the numerical: under 1e-6 if right."""
     analytic = net.gradient(x, y)
-    numeric = numerical_gradient(lambda: net.error(x, y), net.params, h)
+    inputs, targets, _ = net.checked(x, y)
+    numeric = numerical_gradient(
+        lambda: net.mean_error(net.forward(inputs), targets), net.params, h
+    )
     size = np.linalg.norm(analytic) + np.linalg.norm(numeric)
     return float(np.linalg.norm(analytic - numeric) / max(size, np.finfo(float).tiny))

@@ -45,3 +45,10 @@ class Layer:
 
     def backward(self, grad: Array) -> Array:
         raise NotImplementedError
+
+    def predict(self, x: Array) -> Array:
+        """`forward` outside training. It differs only in `BatchNorm`."""
+        return self.forward(x)
+
+    def settle(self) -> None:
+        """Keep whatever `predict` needs to know about the latest batch."""

@@ -118,6 +118,18 @@ class Network:
             x = layer.forward(x)
         return x
 
+    def _predict(self, x: Array) -> Array:
+        for layer in self.layers:
+            x = layer.predict(x)
+        return x
+
+    def settle(self, x: Array) -> None:
+        """Let layers such as `BatchNorm` measure about 1,000 of the samples x."""
+        if any(type(layer).settle is not Layer.settle for layer in self.layers):
+            self.forward(x[:: 1 + len(x) // 1000])
+            for layer in self.layers:
+                layer.settle()
+
     def backprop(self, x: Array, y: Array, n: int) -> Array:
         """Fill `grads` for the mean error (5.16) of n samples; return z. No checks."""
         z = self.forward(x)
@@ -148,16 +160,16 @@ class Network:
             return self.mean_error(self.scores(x, axis), y)
 
     def scores(self, x: Array, axis: int) -> Array:
-        """`forward` in bounded memory; samples run along `axis` of x. No checks."""
+        """z for prediction, in bounded memory; samples run along `axis` of x. No checks."""
         size = HEAVY_CHUNK if self.heavy else CHUNK
         starts = range(0, x.shape[axis], size)
         parts = [x[:, i : i + size] if axis else x[i : i + size] for i in starts]
         if not self.heavy or len(parts) < 4:
-            return np.concatenate([self.forward(p) for p in parts], len(self.lead))
+            return np.concatenate([self._predict(p) for p in parts], len(self.lead))
         half = len(parts) // 2
         with second_thread() as submit:
-            theirs = submit(list, map(self.twin().forward, parts[half:]))
-            return np.concatenate([*map(self.forward, parts[:half]), *theirs.result()])
+            theirs = submit(list, map(self.twin()._predict, parts[half:]))
+            return np.concatenate([*map(self._predict, parts[:half]), *theirs.result()])
 
     def mean_error(self, z: Array, y: Array) -> Array:
         total = self.loss.terms(z, y).reshape(*self.lead, -1).sum(axis=-1)

@@ -80,13 +80,22 @@ class RMSProp(Optimizer):
 
 
 class Adam(RMSProp):
-    """Δv = −η m / (√s + ε): m and s are running means of g and g², made unbiased."""
+    """Δv = −η m / (√s + ε): m and s are running means of g and g², made unbiased.
+
+    With `weight_decay`, each step first shrinks v by η · weight_decay · v (AdamW).
+    """
 
     def __init__(
-        self, lr: ArrayLike, beta1: float = 0.9, beta2: float = 0.999, eps: float = 1e-8
+        self,
+        lr: ArrayLike,
+        beta1: float = 0.9,
+        beta2: float = 0.999,
+        eps: float = 1e-8,
+        weight_decay: float = 0.0,
     ) -> None:
         super().__init__(lr, _fraction("beta2", beta2), eps)
         self.beta1 = _fraction("beta1", beta1)
+        self.weight_decay = _fraction("weight_decay", weight_decay)
 
     def start(self, params: Array) -> None:
         super().start(params)
@@ -96,6 +105,8 @@ class Adam(RMSProp):
         return self.total
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
+        if self.weight_decay:
+            params *= 1 - lr * self.weight_decay
         self.t += 1
         self.total *= self.beta1
         self.total += grad

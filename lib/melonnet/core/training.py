@@ -104,6 +104,8 @@ def train(
             error = guard.check(error, epoch)
             finished |= error == np.inf
             losses.append(error)
+            if held_out or callback:
+                net.settle(x)
             if held_out:
                 error = net.mean_error(
                     net.scores(held_out[0], held_out[2]), held_out[1]
@@ -120,6 +122,7 @@ def train(
     if stopper:
         stopper.restore()
     guard.check(guard.probe(), epoch)  # no error has yet seen the very last update
+    net.settle(x)
     return History(np.array(losses), np.array(monitored), net.diverged)
 
 
