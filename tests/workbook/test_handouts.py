@@ -121,6 +121,21 @@ def test_a_worksheet_neither_holds_nor_links_to_answers(make):
     assert {link for link in links(page) if link[0] != "#"} == {"5_01_a.html"}
 
 
+@pytest.mark.parametrize(
+    ("attempt", "mark", "stub"),
+    [
+        ("p = 'SECRET'", "○", "p = ..."),
+        ("def p(x, y):\n    return x[...] + SECRET", "✓", "def p(x, y): ..."),
+        ("def p(x: int) -> int: return SECRET(...)", "✗", "def p(x: int) -> int: ..."),
+    ],
+)
+def test_a_teachers_own_attempt_stays_off_the_worksheet(make, attempt, mark, stub):
+    notebook = sample(1)
+    source = f'{attempt}\n\ncheck("a", p)'
+    notebook.cells[9] = code(source, printed(f"{mark} Marked\n"), tag="practice")
+    assert texts(make(n1=notebook)["worksheets/5_01_a.html"], "pre") == [stub]
+
+
 def test_a_subset_links_only_to_its_own_pages(make):
     pages = make(n2=sample(2), n5=sample(5))
     assert len(pages) == 5

@@ -1,6 +1,7 @@
 """The real handouts, as Chromium shows and prints them."""
 
 import re
+from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
@@ -22,7 +23,7 @@ PROSE = """() => {
     body.querySelectorAll("pre, code").forEach(e => e.remove());
     return body.textContent;
 }"""
-CUT_OFF = """() => [...document.querySelectorAll("pre, .table, .maths, .maths svg, img")]
+CUT_OFF = """() => [...document.querySelectorAll("pre, .table, .maths, svg, img")]
     .filter(e => e.checkVisibility())
     .filter(e => e.getBoundingClientRect().right > innerWidth + 1
         || (e instanceof HTMLElement && e.scrollWidth > e.clientWidth + 2))
@@ -67,7 +68,7 @@ def test_page(site, page, name):
     for link in map(urlsplit, page.evaluate("[...document.links].map(a => a.href)")):
         if link.scheme == "file":
             target = Path(url2pathname(link.path))
-            source = target.read_text(encoding="utf-8")
+            source = unescape(target.read_text(encoding="utf-8"))
             assert not link.fragment or f'id="{unquote(link.fragment)}"' in source
             assert target.parent.name == "worksheets" or "worksheets" not in name
 

@@ -57,7 +57,7 @@ def _render(cell: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str
     if cell.cell_type != "code" or tags & {"parameters", "injected-parameters"}:
         return ""
     if "practice" in tags:
-        return prose.code(_split(cell.source, ("check",))[0])
+        return prose.code(_stub(cell))
     outputs = "".join(_output(output, tags, links) for output in cell.outputs)
     if tags & {"solution", "widget"}:
         return outputs
@@ -66,6 +66,17 @@ def _render(cell: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str
         summary = "<summary>code</summary>"
         outputs += f'<details class="chores">{summary}{prose.code(chores)}</details>'
     return (prose.code(lesson) if lesson else "") + outputs
+
+
+def _stub(cell: NotebookNode) -> str:
+    """A practice cell without its check, and without an answer typed into it."""
+    stub, check = _split(cell.source, ("check",))
+    marked = re.search(r"^[✓✗] ", catalog.printed(cell), flags=re.MULTILINE)
+    if "..." in stub and not marked:
+        return stub
+    name = check.rpartition(",")[2].strip(" )\n") or "answer"
+    signature = re.search(rf"(?ms)^def {re.escape(name)}\(.*?\)[^()\n]*?:", stub)
+    return f"{signature[0]}\n    ..." if signature else f"{name} = ..."
 
 
 def _split(source: str, functions: tuple[str, ...]) -> tuple[str, str]:
@@ -106,7 +117,8 @@ def _output(output: NotebookNode, tags: set[str], links: Mapping[str, str]) -> s
 
 def _plain(text: str) -> str:
     text = escape(strip_ansi(text).strip("\n"))
-    return f'<pre class="output">{text}</pre>' if text.strip() else ""
+    kind = "output aligned" if "  " in text else "output"  # columns must not wrap
+    return f'<pre class="{kind}">{text}</pre>' if text.strip() else ""
 
 
 def _printed(text: str) -> Iterator[str]:

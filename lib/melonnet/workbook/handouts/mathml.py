@@ -15,6 +15,7 @@ THIN, MEDIUM, THICK = 3 / 18, 4 / 18, 5 / 18
 
 _ROWS = {"math", "mrow", "mtd", "msqrt", "menclose", "mstyle", "mpadded", "mphantom"}
 _SCRIPTS = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
+_LIMITS = {"munder": "msub", "munderover": "msubsup"}
 _ENVIRONMENTS = r"align(ed|\*)?|array|cases|gathered|split|([pbBvV]|small)?matrix"
 _KINDS = {
     "relation": "=≠<>≤≥⩽⩾≈∼≃≅≡∝≪≫∈∉⊂⊆⊃⊇→←↔⇒⇐⇔⟶⟵⟹⟸⟺↦∣:≔≻⪰≺⪯⊥",
@@ -22,7 +23,7 @@ _KINDS = {
     "open": "([{⟨⌊⌈",
     "close": ")]}⟩⌋⌉!",
     "punctuation": ",;",
-    "operator": "∑∏∫",
+    "operator": "∑∏∫⋯",
 }
 _KIND = {char: kind for kind, chars in _KINDS.items() for char in chars}
 _VARIANTS = {
@@ -34,6 +35,7 @@ _RESPELLINGS = {
     r"\\\\\s*\[[\d.]+[a-z]{2}\]": r"\\\\",
     r"\\not\s*=": r"\\ne ",
     r":=": "≔",
+    r"\^(\*|\{\*\})": r"^{\\ast}",
     r"\\[lr]Vert(?![a-zA-Z])": r"\\|",
     r"\\[lr]vert(?![a-zA-Z])": "|",
     r"\\begin\{bmatrix\}": r"\\left[\\,\\begin{matrix}",
@@ -101,6 +103,13 @@ def _repair(node: ET.Element, tight: bool) -> None:
     for name in ("width", "minsize", "maxsize"):
         if (size := node.get(name, "")).endswith("em"):
             node.set(name, f"{float(size[:-2]) * EM}em")
+    if node.tag == "mover" and node.get("accent") and node[1].text == "\u0302":
+        node[1].text = "ˆ"  # the combining hat would stretch like \widehat
+    if node.tag == "mfrac":  # a sum in a fraction is small, with its limits beside it
+        for inner in node.iter():
+            if inner.tag in _LIMITS and kind(inner) == "operator":
+                inner.tag = _LIMITS[inner.tag]
+                inner.set("displaystyle", "false")
     if node.tag == "mtable":
         aligned = node.get("displaystyle") == "true"
         node.set("rowspacing", "0.5em" if aligned else "0.35em")

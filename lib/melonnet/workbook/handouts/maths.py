@@ -15,10 +15,14 @@ from ziamath.nodes.mrow import Mrow
 from melonnet.workbook.handouts import mathml
 
 SIZE = 24  # SVG units to the em
-BREAKABLE = 40  # a formula with more characters of TeX than this may wrap
+BREAKABLE = 14  # a formula in the text may wrap if it has more symbols and gaps
 _TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 _BREAK = '<span class="break"><wbr></span>'
 _outlines: dict[str, str] = {}  # every glyph drawn so far, by id
+
+
+# ziamath deep-copies a style for every symbol only to read it.
+ziamath.styles.asdict = vars  # type: ignore
 
 
 class _Row(Mrow, tag="mrow"):
@@ -40,7 +44,7 @@ def typeset(tex: str, display: bool) -> str:
     try:
         row = mathml.parse(body, inline=not display)
         parts = [
-            _BREAK.join(_svg(piece, display) for piece in _pieces(part, body))
+            _BREAK.join(_svg(piece, display) for piece in _pieces(part, display))
             for part in (_parts(row) if display else [row])
         ]
     except Exception as error:  # the parser and ziamath raise many kinds
@@ -84,9 +88,9 @@ def _parts(row: list[ET.Element]) -> list[list[ET.Element]]:
     return [part for part in parts if any(node.tag != "mspace" for node in part)]
 
 
-def _pieces(row: list[ET.Element], tex: str) -> list[list[ET.Element]]:
+def _pieces(row: list[ET.Element], display: bool) -> list[list[ET.Element]]:
     """A long formula may wrap before a relation or a plus sign."""
-    if len(tex) <= BREAKABLE:
+    if not display and len(row) <= BREAKABLE:
         return [row]
     places = [
         i

@@ -134,7 +134,8 @@ def _finish(body: str) -> Markup:
         taken.add(name)
         return f'<h{level} id="{escape(name)}">{inner}</h{level}>'
 
-    return Markup(re.sub(r"<h([23])>(.*?)</h\1>", anchor, body) + maths.glyphs(body))
+    body = re.sub(r"<h([23])>(.*?)</h\1>", anchor, body)
+    return Markup(f"{body}{maths.glyphs(body)}")
 
 
 def _headings(body: str) -> list[tuple[Markup, Markup]]:
@@ -152,7 +153,7 @@ def _mend_fragments(name: str, pages: dict[str, str]) -> str:
     def mend(match: re.Match[str]) -> str:
         file, fragment = match.groups()
         target = f"{folder}/{unquote(file)}".lstrip("/") if file else name
-        if f'id="{unquote(fragment)}"' in pages[target]:
+        if f'id="{escape(unescape(unquote(fragment)))}"' in pages.get(target, ""):
             return match[0]
         return f'<a href="{file}"' if file else "<a"
 
