@@ -104,6 +104,7 @@ def test_only_a_table_of_the_users_is_rationed():
     bundled = problem_with([5000, 5000])
     own = replace(bundled, work=experiments.WORK)
     assert (bundled.runs(30), bundled.epochs(2000, 30)) == (30, 2000)
+    assert (bundled.batch(16), own.batch(16), own.batch(500)) == (16, 250, 500)
     assert 3 <= own.runs(30) < 30
     assert own.epochs(2000, 3) < own.epochs(2000, 3, batch_size=16) < 2000
     assert own.epochs(1, 3) == 1
@@ -113,11 +114,11 @@ def test_the_goal_is_raised_for_a_noisy_table_only(tmp_path):
     rng = np.random.default_rng(0)
     labels = np.arange(60) % 3
     clean = saved(tmp_path, np.eye(3)[labels] + rng.normal(0, 0.05, (60, 3)), labels)
-    problem = experiments.own_table(clean, "", 0.01, seed=0)
+    problem = experiments.own_table(clean, "", 0.01, 200, seed=0)
     assert (problem.goal, problem.sizes(5)) == (0.01, [3, 5, 3])
     assert "Goal" not in problem.summary
     noisy = saved(tmp_path, rng.normal(size=(60, 2)), labels % 2)
-    problem = experiments.own_table(noisy, "", 0.01, seed=0)
+    problem = experiments.own_table(noisy, "", 0.01, 200, seed=0)
     assert problem.goal > 0.05
     assert f"raised from 0.01 to {problem.goal:g}" in problem.summary
 
@@ -126,7 +127,7 @@ def test_a_long_table_is_sampled_without_losing_a_rare_class(tmp_path, monkeypat
     monkeypatch.setattr(experiments, "MOST_ROWS", 20)
     labels = np.array([0, 1] * 200 + [2, 2])
     path = saved(tmp_path, np.random.default_rng(0).normal(size=(402, 2)), labels)
-    problem = experiments.own_table(path, "label", 0.01, seed=0)
+    problem = experiments.own_table(path, "label", 0.01, 200, seed=0)
     assert len(problem.raw) == 20
     assert np.bincount(problem.labels)[2] == 2
     assert "20 rows drawn at random" in problem.summary
@@ -134,7 +135,7 @@ def test_a_long_table_is_sampled_without_losing_a_rare_class(tmp_path, monkeypat
 
 def test_effort_must_be_positive():
     with pytest.raises(ValueError, match="effort must be positive"):
-        experiments.own_table("unread.csv", "", 0.01, seed=0, effort=0)
+        experiments.own_table("unread.csv", "", 0.01, 200, seed=0, effort=0)
 
 
 @pytest.mark.parametrize(

@@ -92,6 +92,10 @@ class Problem:
         fit = max(3, 500_000 // (len(self.raw) * self._width))
         return wanted if self.work == inf else min(wanted, fit)
 
+    def batch(self, wanted: int) -> int:
+        """`wanted`, or more on a large table of the user's."""
+        return wanted if self.work == inf else max(wanted, len(self.raw) // 40)
+
     def epochs(self, wanted: int, networks: int, batch_size: int = 1) -> int:
         """`wanted`, or fewer if so many networks would take too long."""
         m, size = len(self.raw), networks * self._width
@@ -158,9 +162,14 @@ def uci(name: str, goal: float) -> Problem:
 
 
 def own_table(
-    path: str, target: str | int, goal: float, seed: int, effort: float = 1.0
+    path: str,
+    target: str | int,
+    goal: float,
+    epochs: int,
+    seed: int,
+    effort: float = 1.0,
 ) -> Problem:
-    """A user's table, cut to a workable size, with a goal that can be reached."""
+    """A user's table, cut to a workable size, with a goal that `epochs` can reach."""
     from melonnet.data.tables import load_table
 
     if not effort > 0:
@@ -174,10 +183,10 @@ def own_table(
         notes.append(f"Used: {most:,} rows drawn at random, to keep the run short")
     y = _one_hot(labels) if labels.max() > 1 else labels[:, None].astype(float)
     problem = Problem("your table", x, labels, y, goal, work=WORK * effort)
-    if (reached := _pilot(problem, seed)) > goal:
+    if (reached := _pilot(problem, epochs, seed)) > goal:
         notes.append(
-            f"Goal: raised from {goal:g} to {reached:g}, because standard BP got no "
-            "lower in a short trial"
+            f"Goal: raised from {goal:g} to {reached:g}, about what standard BP "
+            "reached in a short trial"
         )
     return replace(problem, goal=max(goal, reached), summary="\n".join(notes))
 
@@ -190,21 +199,13 @@ def _sample(labels: Array, n: int, rng: np.random.Generator) -> Array:
     return np.sort(np.argsort(lots)[:n])
 
 
-def _pilot(problem: Problem, seed: int) -> float:
+def _pilot(problem: Problem, epochs: int, seed: int) -> float:
     """A training error that standard BP gets below with epochs to spare."""
     x, y = problem.x, problem.y
     net = mlp(problem.sizes(10), init="centred", seed=seed, replicas=3)
-    epochs = ceil(problem.epochs(200, networks=3) / 2)
-    history = train(
-        net,
-        x,
-        y,
-        SGD(BOOK_RATE),
-        epochs=epochs,
-        batch_size=1,
-        monitor=(x, y),
-        seed=seed,
-    )
+    epochs = ceil(problem.epochs(epochs, networks=problem.runs(30)) / 2)
+    options: Any = {"batch_size": 1, "monitor": (x, y), "target": problem.goal / 1.1}
+    history = train(net, x, y, SGD(BOOK_RATE), epochs=epochs, seed=seed, **options)
     return float(f"{1.05 * np.median(history.monitored.min(axis=0)):.2g}")
 
 

@@ -52,7 +52,7 @@ def batch_size(errors: Mapping[int, Array], size: int, rate: float) -> Figure:
     band(ax, epochs, errors[1], color=COLOURS["blue"], label="standard BP")
     label = f"batches of {size}, η = {rate:.3g}"
     band(ax, epochs, errors[size], color=COLOURS["red"], linestyle="--", label=label)
-    top = 1.25 * np.median(errors[1][0])
+    top = np.ceil(21 * max(np.median(e[0]) for e in errors.values())) / 20
     ax.set(xlabel="epoch", ylabel="training error E", ylim=(0, top))
     ax.locator_params(nbins=4)
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)

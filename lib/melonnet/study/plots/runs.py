@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.ticker import NullLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS
@@ -22,6 +22,8 @@ def log_axis(axis: Axis) -> None:
     """A logarithmic axis with plain numbers, and few enough ticks to draw quickly."""
     ax: Any = axis.axes
     ax.set(**{"xscale" if axis is ax.xaxis else "yscale": "log"})
+    low, high = axis.get_view_interval()  # a short axis may hold no power of ten
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 30 * low else (1,)))
     axis.set_major_formatter(lambda v, _: np.format_float_positional(v, 8, trim="-"))
     axis.set_minor_locator(NullLocator())
 

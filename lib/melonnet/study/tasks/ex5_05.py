@@ -26,14 +26,15 @@ def _epochs_on_doubled_data() -> str:
         for copies in (1, 2)
     )
     return ["half as many", "the same", "twice as many"][
-        round(np.log2(twice / once)) + 1
+        round(np.log2(twice / once).item()) + 1
     ]
 
 
 def _network_and_batch(rng: np.random.Generator, size: int, m: int) -> tuple:
     d, q, l = size + 1, size + 2, size
     x, y = rng.normal(size=(m, d)).round(1), rng.integers(2, size=(m, l)) * 1.0
-    weights = (rng.uniform(-1, 1, s).round(1) for s in [(d, q), q, (q, l), l])
+    shapes = [(d, q), (q,), (q, l), (l,)]
+    weights = (rng.uniform(-1, 1, shape).round(1) for shape in shapes)
     return x, y, *weights, round(rng.uniform(0.3, 0.9), 1)
 
 

@@ -151,7 +151,7 @@ TASKS = {
         mistakes={
             diagnosis: partial(_wrong_rprop, fault=fault)
             for fault, diagnosis in {
-                "magnitude": "You multiplied by the gradient. Rprop uses only its sign.",
+                "magnitude": "You used the gradient's size. Rprop uses only its sign.",
                 "no rest": "After a change of sign, the weight must not move.",
                 "memory": "You rest after a change of sign, but keep that gradient. "
                 "Remember zero, so that the next step leaves the size alone.",
