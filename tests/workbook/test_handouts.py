@@ -51,7 +51,7 @@ def sample(number):
         ),
         text("## Background\n\nSee [one](5_01_a.ipynb#Short-answer).", "background"),
         code(
-            'y = 1\nclaim("SECRET", y == 1)',
+            'y = 1\nif y:\n    claim("SECRET", y == 1)',
             printed("y is 1\n✓ SEC"),
             printed("RET\n✗ A false one\n"),
             printed(" 50%|##  |", "stderr"),
@@ -104,6 +104,8 @@ def test_a_solutions_page_has_the_lesson_and_no_plumbing(make):
     page = make(n1=sample(1))["5_01_a.html"]
     assert texts(page, ".claims .holds") == ["✓ SECRET"]
     assert texts(page, ".claims .fails") == ["✗ Not in this run: A false one"]
+    assert texts(page, ".cell > .code") == ["y = 1", "p = ..."]
+    assert texts(page, ".chores .code")[0] == 'if y: claim("SECRET", y == 1)'
     assert texts(page, ".output") == ["y is 1"]
     assert [img["alt"] for img in page("img")] == ["SECRET line", "SECRET still"]
     assert page.select_one(".solution details [role=math]")["aria-label"] == "q^9"

@@ -31,6 +31,11 @@ def test_a_sign_is_closer_than_a_subtraction():
     assert subtraction - sign == pytest.approx(8 / 18, abs=0.03)
 
 
+def test_a_sum_in_a_fraction_has_its_limits_beside_it():
+    total = r"\sum_{k=1}^{m} x"
+    assert sizes(rf"\frac{{{total}}}{{2}}", True)[1] < sizes(total, True)[1]
+
+
 def test_only_brackets_that_ask_to_stretch_do():
     tall = r"\frac{a}{b}"
     assert drawn(rf"\lvert {tall} \rvert")[0] == drawn("|a|")[0]

@@ -88,12 +88,19 @@ def _split(source: str, functions: tuple[str, ...]) -> tuple[str, str]:
         statements = []
     cut = len(lines)
     for statement in reversed(statements):
-        match statement:
-            case ast.Expr(ast.Call(ast.Name(name)), col_offset=0) if name in functions:
-                cut = statement.lineno - 1
-            case _:
-                break
+        if statement.col_offset or not _is_chore(statement, functions):
+            break
+        cut = statement.lineno - 1
     return "\n".join(lines[:cut]).strip(), "\n".join(lines[cut:]).strip()
+
+
+def _is_chore(statement: ast.stmt, functions: tuple[str, ...]) -> bool:
+    match statement:
+        case ast.Expr(ast.Call(ast.Name(name))):
+            return name in functions
+        case ast.If(body=[*_, last], orelse=[]):  # claims about the bundled data only
+            return _is_chore(last, functions)
+    return False
 
 
 def _output(output: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str:

@@ -109,7 +109,7 @@ def _repair(node: ET.Element, tight: bool) -> None:
         for inner in node.iter():
             if inner.tag in _LIMITS and kind(inner) == "operator":
                 inner.tag = _LIMITS[inner.tag]
-                inner.set("displaystyle", "false")
+                inner[0].attrib.update(displaystyle="false", movablelimits="false")
     if node.tag == "mtable":
         aligned = node.get("displaystyle") == "true"
         node.set("rowspacing", "0.5em" if aligned else "0.35em")
