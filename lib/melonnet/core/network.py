@@ -160,7 +160,7 @@ class Network:
             return self.mean_error(self.scores(x, axis), y)
 
     def scores(self, x: Array, axis: int) -> Array:
-        """z for prediction, in bounded memory; samples run along `axis` of x. No checks."""
+        """z for prediction, in bounded memory. Samples run along `axis` of x."""
         size = HEAVY_CHUNK if self.heavy else CHUNK
         starts = range(0, x.shape[axis], size)
         parts = [x[:, i : i + size] if axis else x[i : i + size] for i in starts]

@@ -30,12 +30,12 @@ class BatchNorm(Layer):
         rows = self._rows(x)
         self._mean = rows @ np.full((rows.shape[1], 1), 1 / rows.shape[1], x.dtype)
         self._centred = c = rows - self._mean
-        self._sigma = np.sqrt(np.vecdot(c, c, keepdims=True) / c.shape[1] + 1e-5)
+        self._sigma = np.sqrt(np.vecdot(c, c)[:, None] / c.shape[1] + 1e-5)
         return self._scaled(c, self._sigma).reshape(x.shape)
 
     def backward(self, grad: Array) -> Array:
         g, c = self._rows(grad), self._centred
-        self.grads["gain"][...] = np.vecdot(g, c, keepdims=True) / self._sigma
+        self.grads["gain"][...] = np.vecdot(g, c)[:, None] / self._sigma
         np.matmul(g, minus_ones(g.shape[1], g.dtype).T, self.grads["theta"])
         out = c * (self.grads["gain"] / (-g.shape[1] * self._sigma))
         out += g

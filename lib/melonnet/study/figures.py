@@ -42,6 +42,7 @@ STYLE: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", *[f for f in CHINESE_FONTS if f in _installed][:1]],
     "font.size": 9.5,
     "axes.titlesize": 10,
+    "axes.titley": 1.0,  # searching for a height is slow
     "axes.prop_cycle": cycler(color=list(COLOURS.values())),
     "axes.spines.top": False,
     "axes.spines.right": False,

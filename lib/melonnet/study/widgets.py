@@ -33,7 +33,7 @@ def explore(draw: Callable[..., Figure], description: str, **controls: tuple) ->
 
     inputs = {name: _input(spec) for name, spec in specs.items()}
     layout = w.Layout(width=f"{still.get_figwidth() * CSS_DPI}px", max_width="100%")
-    image = w.Image(value=_frame(still), layout=layout, tooltip=description)
+    image = w.Image(value=_frame(still), layout=layout)
     # Laying a figure out costs as much as drawing it, so keep the first one's layout.
     boxes = [ax.get_position(original=True) for ax in still.axes]
 
