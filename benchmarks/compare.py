@@ -1,0 +1,82 @@
+"""Run both sides of each case in turn, and print the ratios."""
+
+import argparse
+import resource
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
+from functools import cache
+from multiprocessing import get_context
+from statistics import median
+
+from benchmarks import cnn, dense, elman, som
+from benchmarks.case import Case, Run
+
+CASES = {case.name: case for part in (dense, som, elman, cnn) for case in part.CASES}
+
+
+@cache
+def prepared(name: str, side: str) -> Run:
+    case = CASES[name]
+    run = case.peers.get(side, case.ours)()
+    if case.warm_up:
+        run()
+    return run
+
+
+def measure(name: str, side: str) -> tuple[float, str, float]:
+    """Seconds, quality, and this process's peak memory in MB."""
+    run = prepared(name, side)
+    time.sleep(0.2)  # the other side's idle threads spin for a moment
+    start = time.perf_counter()
+    result = run()
+    seconds = time.perf_counter() - start
+    seconds, quality = (seconds, result()) if callable(result) else result
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return seconds, quality, peak / 2 ** (20 if sys.platform == "darwin" else 10)
+
+
+def process() -> ProcessPoolExecutor:
+    """Each side gets its own, so that memory and thread settings are its own too."""
+    return ProcessPoolExecutor(1, get_context("spawn"))
+
+
+def compare(case: Case) -> str:
+    results: dict[str, list] = {side: [] for side in ["melonnet", *case.peers]}
+    with ExitStack() as stack:
+        workers = {side: stack.enter_context(process()) for side in results}
+        for _ in range(case.rounds):
+            for side, worker in workers.items():
+                results[side].append(worker.submit(measure, case.name, side).result())
+    times = {side: [row[0] for row in rows] for side, rows in results.items()}
+    peer = min(case.peers, key=lambda side: median(times[side]))
+    ratios = [b / a for a, b in zip(times["melonnet"], times[peer], strict=True)]
+    line = f"{case.name}: {median(ratios):.1f}x ({min(ratios):.1f}-{max(ratios):.1f})"
+    if case.target:
+        verdict = "met" if median(ratios) >= case.target else "MISSED"
+        line += f", target {case.target}x {verdict}"
+    for side, rows in results.items():
+        _, quality, peak = rows[-1]
+        line += f"\n    {side:36}{median(times[side]):9.4f} s{peak:6.0f} MB  {quality}"
+    return line
+
+
+def agreement() -> str:
+    from benchmarks.twins import check_agreement
+
+    return check_agreement()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+    parser.add_argument("words", nargs="*", help="run only cases whose name has one")
+    words = parser.parse_args().words or [""]
+    chosen = [case for name, case in CASES.items() if any(w in name for w in words)]
+    if not chosen:
+        parser.error("no such case. The cases are:\n  " + "\n  ".join(CASES))
+    with process() as worker:
+        print(worker.submit(agreement).result())
+    print("\nThe fastest peer's time over ours: median (least-most) of paired rounds")
+    for case in chosen:
+        print(compare(case), flush=True)
