@@ -10,7 +10,8 @@ def two_classes(ax: Axes, x: Array, y: Array, names: tuple[str, str]) -> None:
     """Points in the plane: class 1 as blue circles, class 0 as red squares."""
     for label, marker, colour in [(1, "o", "blue"), (0, "s", "red")]:
         ax.scatter(
-            *x[y == label].T,
+            x[y == label, 0],
+            x[y == label, 1],
             marker=marker,
             color=COLOURS[colour],
             edgecolor="white",

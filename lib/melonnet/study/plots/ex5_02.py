@@ -14,7 +14,7 @@ LOSSES = {"cross-entropy": ("blue", "-", "o"), "squared error": ("red", "--", "s
 
 def neuron(x: Array, y: Array, w: Array, theta: float, title: str) -> Figure:
     """The neuron's output over the plane, and each melon's place on the sigmoid."""
-    fig, (left, right) = figure(1, 2, (7.5, 3.3))
+    fig, (left, right) = figure(1, 2, (7.5, 3.5))
     plane = Plane((0.2, 0.8), (0, 0.5))
     plane.shade(left, expit(plane.points @ w - theta))
     melons(left, x, y)
@@ -28,7 +28,7 @@ def neuron(x: Array, y: Array, w: Array, theta: float, title: str) -> Figure:
     two_classes(right, np.column_stack([scores, y]), y, ("bad melon", "good melon"))
     right.set(xlabel="score z", ylabel="output ŷ and label y", title=title)
     right.set(xlim=(-8.3, 8.3), xticks=[-8, 0, 8], yticks=[0, 0.5, 1])
-    right.legend(loc="center left", handletextpad=0)
+    fig.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return fig
 
 

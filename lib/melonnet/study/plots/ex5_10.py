@@ -46,7 +46,8 @@ def samples(x: Array, y: Array) -> Figure:
 def arithmetic(grids: Mapping[str, Array]) -> Figure:
     """The image, kernel, map and pooled map as numbers, with one window outlined."""
     widths = [grid.shape[1] for grid in grids.values()]
-    fig, axes = figure(1, 4, (7, 2.7), width_ratios=widths)
+    gaps = {"wspace": 0.12}
+    fig, axes = figure(1, 4, (7, 2.5), width_ratios=widths, gridspec_kw=gaps)
     for ax, (title, grid), box in zip(axes, grids.items(), (2, 2, 1, 0), strict=True):
         _picture(ax, grid, title, cmap="RdBu", vmin=-9, vmax=9)
         for (r, s), value in np.ndenumerate(grid):

@@ -107,8 +107,8 @@ def _repair(node: ET.Element, tight: bool) -> None:
         node[1].text = "ˆ"  # the combining hat would stretch like \widehat
     if node.tag == "mfrac":  # a sum in a fraction is small, with its limits beside it
         for inner in node.iter():
-            if inner.tag in _LIMITS and kind(inner) == "operator":
-                inner.tag = _LIMITS[inner.tag]
+            if inner.tag in _SCRIPTS and kind(inner) == "operator":
+                inner.tag = _LIMITS.get(inner.tag, inner.tag)
                 inner[0].attrib.update(displaystyle="false", movablelimits="false")
     if node.tag == "mtable":
         aligned = node.get("displaystyle") == "true"
