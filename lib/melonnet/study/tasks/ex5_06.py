@@ -146,14 +146,14 @@ TASKS = {
             "The sign of `previous * grad` tells the three cases apart. `np.where` "
             "treats all the weights at once.",
             "Where the sign flipped, set the gradient to zero before you use it and "
-            "before you store it. That gives both the rest and the forgetting.",
+            "before you store it. That weight then stays put and remembers 0.",
         ],
         mistakes={
             diagnosis: partial(_wrong_rprop, fault=fault)
             for fault, diagnosis in {
                 "magnitude": "You used the gradient's size. Rprop uses only its sign.",
                 "no rest": "After a change of sign, the weight must not move.",
-                "memory": "You rest after a change of sign, but keep that gradient. "
+                "memory": "You pause after a change of sign, but keep that gradient. "
                 "Remember zero, so that the next step leaves the size alone.",
                 "zero": "When the product is zero, as on the first step, the size "
                 "stays as it is.",
