@@ -10,7 +10,7 @@ import numpy as np
 from benchmarks import sides
 from benchmarks.case import Case, Run
 from melonnet import core
-from melonnet.core import Conv, Dense, Flatten, Images, MaxPool, ReLU
+from melonnet.core import BatchNorm, Conv, Dense, Flatten, Images, MaxPool, ReLU
 from melonnet.data.datasets import mnist
 
 Predict = Callable[[np.ndarray], np.ndarray]
@@ -34,7 +34,16 @@ def two_stage(a: int, b: int, hidden: int, *options: object) -> core.Network:
     return network([*maps, Flatten(), *dense], *options)
 
 
-improved = partial(two_stage, 16, 32, 256)
+def improved(dtype: type = np.float32) -> core.Network:
+    """The improved network of notebook 5.10, at its default width."""
+    layers = [
+        Images(28, 28),
+        *[Conv(1, 16, 5, pool=2), BatchNorm(16), ReLU()],
+        *[Conv(16, 32, 3), BatchNorm(32), ReLU()],
+        *[Conv(32, 48, 3), MaxPool(2), BatchNorm(48), ReLU()],
+        *[Conv(48, 128, 4), BatchNorm(128), ReLU()],
+    ]
+    return network([*layers, Flatten(), Dense(128, 10)], dtype)
 
 
 def small_kernels() -> core.Network:

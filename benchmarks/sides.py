@@ -53,6 +53,7 @@ def pytorch(
 
     @torch.inference_mode()
     def predict(model: torch.nn.Module, rows: int | None = None) -> torch.Tensor:
+        model.eval()
         return torch.cat(
             [model(part).softmax(1) for part in inputs[:rows].split(batch)]
         )

@@ -19,7 +19,7 @@ def _as_torch(layer: core.Layer, arrays: dict) -> list[np.ndarray]:
         return [arrays["v"].T, arrays["u"].T, -arrays["gamma"].ravel()]
     if not arrays:
         return []
-    w = arrays["w"]
+    w = arrays["gain"].ravel() if isinstance(layer, core.BatchNorm) else arrays["w"]
     return [w.T if isinstance(layer, core.Dense) else w, -arrays["theta"].ravel()]
 
 
@@ -41,6 +41,8 @@ def twin(net: core.Network) -> nn.Sequential:
                 pad = 0
             case core.MaxPool():
                 modules.append(nn.MaxPool2d(layer.size))
+            case core.BatchNorm():
+                modules.append(nn.BatchNorm2d(layer.shapes["gain"][0]))
             case core.Elman():
                 rnn = LastState(*layer.shapes["v"], batch_first=True)
                 rnn.bias_hh_l0.requires_grad_(False).zero_()  # the book has one γ
@@ -80,6 +82,7 @@ def check_agreement() -> str:
         ours = [a for layer in net.layers for a in _as_torch(layer, layer.grads)]
         pairs = zip(_trainable(model), ours, strict=True)
         gaps = [np.abs(p.grad.numpy() - a).max() for p, a in pairs]
+        net.settle(x)
         gap = np.max([*gaps, abs(loss.item() - net.error(x, np.eye(10)[y]))])
         if not gap < 1e-10:
             raise SystemExit(f"The {name} differs from PyTorch's by {gap:.0e}.")

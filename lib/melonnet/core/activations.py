@@ -42,7 +42,7 @@ class Tanh(Activation):
 
 class ReLU(Activation):
     def f(self, z: Array) -> Array:
-        return np.maximum(z, 0.0)
+        return z.clip(0.0, np.inf)  # max(0, z); NumPy's maximum is slow with a scalar
 
     def slope(self, y: Array) -> Array:
         return y > 0.0

@@ -17,7 +17,6 @@ class DivergenceGuard:
         self.net, self.x, self.y = net, x[few], y[few]
         self.limit = BLOW_UP * (1 + self.probe() + np.abs(y).max() ** 2)
 
-    @np.errstate(over="ignore", invalid="ignore")
     def probe(self) -> Array:
         """The present error, on a few of the samples."""
         return self.net.mean_error(self.net.forward(self.x), self.y)

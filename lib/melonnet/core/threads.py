@@ -3,6 +3,8 @@
 BLAS can spread only the matrix products, and its threads stall badly when another
 program wants a core. Two Python threads, each with half of the samples, spread all
 of the work, since NumPy lets go of the interpreter's lock while it computes.
+Do even the preparations inside `second_thread`: once woken, a BLAS thread keeps the
+other core busy for a tenth of a second.
 """
 
 from collections.abc import Callable, Iterator

@@ -65,12 +65,6 @@ def train(
     augment     distorts each batch of inputs
     callback    called with the network after each epoch
     """
-    x, y, axis = net.checked(x, y)
-    m = x.shape[axis]
-    size = m if batch_size is None else min(count("batch_size", batch_size), m)
-    rng = np.random.default_rng(seed)
-    batches = Batches(net.lead, x, y, axis, size, sampling, rng)
-    held_out = None if monitor is None else net.checked(*monitor)
     if not 0 < tradeoff <= 1:
         raise ValueError(f"tradeoff must be above 0 and at most 1, not {tradeoff!r}.")
     if patience is not None and monitor is None:
@@ -79,13 +73,18 @@ def train(
         raise ValueError("lr must be one number, or one for each replica.")
     stopper = None if patience is None else EarlyStopping(net, patience)
     params, grads, lr = net.params, net.grads, optimizer.lr
-    optimizer.start(params)
-    guard = DivergenceGuard(net, x, y, axis)
-
-    losses, monitored = [], []
+    rng, losses, monitored = np.random.default_rng(seed), [], []
     finished = np.zeros(net.lead, bool)
+
     # Overflow is how a replica diverges. We look for that once an epoch instead.
     with np.errstate(over="ignore", invalid="ignore"), _backprop(net) as backprop:
+        x, y, axis = net.checked(x, y)
+        m = x.shape[axis]
+        size = m if batch_size is None else min(count("batch_size", batch_size), m)
+        batches = Batches(net.lead, x, y, axis, size, sampling, rng)
+        held_out = None if monitor is None else net.checked(*monitor)
+        guard = DivergenceGuard(net, x, y, axis)
+        optimizer.start(params)
         for epoch in bar(range(count("epochs", epochs)), "epoch", progress):
             scores = []
             for seen, n, xb, yb in batches:
@@ -119,10 +118,10 @@ def train(
                 finished |= stopper.update(error)
             if finished.all():
                 break
-    if stopper:
-        stopper.restore()
-    guard.check(guard.probe(), epoch)  # no error has yet seen the very last update
-    net.settle(x)
+        if stopper:
+            stopper.restore()
+        guard.check(guard.probe(), epoch)  # no error has yet seen the very last update
+        net.settle(x)
     return History(np.array(losses), np.array(monitored), net.diverged)
 
 
