@@ -28,10 +28,15 @@ def lenet(dtype: type = np.float32) -> core.Network:
     return network([*maps, Flatten(), *dense], dtype)
 
 
-def two_stage(a: int, b: int, hidden: int, *options: object) -> core.Network:
-    maps = [Images(28, 28), Conv(1, a, 5, 2), ReLU(), Conv(a, b, 5, 2), ReLU()]
-    dense = [Dense(16 * b, hidden), ReLU(), Dense(hidden, 10)]
-    return network([*maps, Flatten(), *dense], *options)
+def sprinter(seed: int) -> core.Network:
+    """The quickest to 99% of those tried on the last 10,000 training images."""
+    layers = [
+        Images(28, 28),
+        *[Conv(1, 12, 5, pool=2), BatchNorm(12), ReLU()],
+        *[Conv(12, 32, 3, pool=2), BatchNorm(32), ReLU()],
+        *[Conv(32, 128, 5), BatchNorm(128), ReLU()],
+    ]
+    return network([*layers, Flatten(), Dense(128, 10)], seed=seed)
 
 
 def improved(dtype: type = np.float32) -> core.Network:
@@ -59,13 +64,13 @@ def small_kernels() -> core.Network:
 
 
 def our_recipe(x: np.ndarray, y: np.ndarray, seed: int) -> Iterator[Predict]:
-    """Rounds of two epochs, with warm-up, decay and smoothed labels."""
+    """An epoch at a time, each with warm-up, decay and smoothed labels."""
     rng = np.random.default_rng(seed)
-    net, targets = two_stage(8, 16, 128, np.float32, seed), 0.9 * np.eye(10)[y] + 0.01
-    options = {"epochs": 2, "batch_size": 64, "seed": rng, "progress": False}
+    net, targets = sprinter(seed), 0.9 * np.eye(10)[y] + 0.01
+    options = {"epochs": 1, "batch_size": 64, "seed": rng, "progress": False}
     while True:
         core.train(
-            net, x, targets, core.Adam(0.006), schedule=core.warmup_decay(), **options
+            net, x, targets, core.Adam(0.008), schedule=core.warmup_decay(), **options
         )
         yield net.predict
 
@@ -133,9 +138,9 @@ def case(
 
 CASES = [
     case("CNN, LeNet, training", 2, lenet, 64, 1),
-    case("CNN, LeNet, prediction", 2, lenet, 256, 0),
+    case("CNN, LeNet, prediction", 2, lenet, 500, 0),
     case("CNN, improved net, training", None, improved, 64, 1),
-    case("CNN, improved net, prediction", None, improved, 256, 0),
+    case("CNN, improved net, prediction", None, improved, 500, 0),
     case("CNN, 3x3 kernels, batch 100, training", None, small_kernels, 100, 1),
     Case(
         "time to 99.0%, each side with its own network and recipe",

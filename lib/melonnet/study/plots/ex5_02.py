@@ -18,7 +18,7 @@ def neuron(x: Array, y: Array, w: Array, theta: float, title: str) -> Figure:
     plane = Plane((0.2, 0.8), (0, 0.5))
     plane.shade(left, expit(plane.points @ w - theta))
     melons(left, x, y)
-    left.set(title="output ŷ: red 0, white ½, blue 1", xticks=[0.2, 0.5, 0.8])
+    left.set(title="output ŷ: orange 0, white ½, blue 1", xticks=[0.2, 0.5, 0.8])
     left.set(yticks=[0, 0.25, 0.5])
 
     z, scores = np.linspace(-8, 8, 81), np.clip(x @ w - theta, -7.8, 7.8)

@@ -66,7 +66,7 @@ def limit(rates: Array, measured: Array, predicted: Array, bound: float) -> Figu
     ax.plot(rates, measured, "o", color=blue, markersize=3.5, label="measured")
     failed = rates[np.isinf(measured)]
     ax.plot(failed, np.full_like(failed, top), "x", color=red, label="never")
-    ax.axvline(bound, color="black", linestyle="--", linewidth=1, label="2 / λ_max")
+    ax.axvline(bound, color="black", ls="--", lw=1, label=r"$2 / \lambda_{\max}$")
     ax.set(xlabel="learning rate η", ylabel="steps to converge", xlim=(0, None))
     log_axis(ax.yaxis)
     fig.legend(loc="outside upper center", ncols=4)

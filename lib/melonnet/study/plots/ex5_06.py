@@ -99,7 +99,7 @@ def times(seconds: Mapping[str, Mapping[str, Array]]) -> Figure:
                 ax.text(edge, row, "not reached ", ha="right", va="bottom", size=8)
         ax.set_yticks(range(len(by_method)), list(by_method))
         ax.set(xlabel="milliseconds to the goal", ylim=(len(by_method) - 0.5, -0.7))
-        ax.set_xlim(min(1, reached.min()), edge)
+        ax.set_xlim(min(1, reached.min() / 1.5), edge)
         log_axis(ax.xaxis)
         ax.grid(axis="x", color="0.9")
     return fig

@@ -21,12 +21,12 @@ def _surface(ax: Axes, phi: Model, centres: Array, title: str) -> None:
     plane.shade(ax, phi(plane.points))
     two_classes(ax, *xor(), CLASSES)
     ax.plot(*centres.T, "ko", mfc="none", ms=12, mew=0.9, label="centre", zorder=4)
-    ax.set(title=title, xlabel="x₁", xticks=[0, 1], yticks=[0, 1])
+    ax.set(title=title, xlabel="x₁", xticks=[0, 1], yticks=[0, 1], aspect=1)
 
 
 def surfaces(panels: dict[str, tuple[Model, Array]]) -> Figure:
     """Each named network's output over the plane, with its centres ringed."""
-    fig, axes = figure(1, len(panels), (0.3 + 2.4 * len(panels), 3.1), sharey=True)
+    fig, axes = figure(1, len(panels), (0.3 + 2.4 * len(panels), 3.4), sharey=True)
     for ax, (title, (phi, centres)) in zip(axes, panels.items(), strict=True):
         _surface(ax, phi, centres, title)
     axes[0].set_ylabel("x₂")
@@ -52,7 +52,7 @@ def hidden_space(hidden: Model, centres: Array, w: Array) -> Figure:
         if near.argmax() == n:  # corners that coincide share one label
             right.text(across, up + 0.05, "\n".join(names[near]), ha="center", size=8.5)
     right.set(title="hidden space", xlabel="ρ₁", ylabel="ρ₂")
-    right.set(xticks=[0, 1], yticks=[0, 1])
+    right.set(xticks=[0, 1], yticks=[0, 1], aspect=1)
     return fig
 
 

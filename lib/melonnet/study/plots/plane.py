@@ -20,7 +20,7 @@ class Plane:
         self.points = np.stack(self.mesh, axis=-1).reshape(-1, 2)
 
     def shade(self, ax: Axes, outputs: Array) -> None:
-        """Red for 0, white for ½ and blue for 1, with a line where the output is ½."""
+        """Orange for 0, white for ½ and blue for 1, with a line at ½."""
         grid = outputs.reshape(SIDE, SIDE)
         ax.imshow(
             grid,

@@ -69,6 +69,8 @@ def _wrong_loss(
     y_hat = expit(x @ w - theta)
     if fault == "sum":
         return len(x) * error, len(x) * grad_w, len(x) * grad_theta
+    if fault == "overflow":
+        return -np.log(expit(t * (x @ w - theta))).mean(), grad_w, grad_theta
     if fault == "bias":
         return error, grad_w, -grad_theta
     slope = y_hat - t if fault == "labels" else (y_hat - (t > 0)) * y_hat * (1 - y_hat)
@@ -138,6 +140,8 @@ TASKS = {
         mistakes={
             "You summed over the samples. E is their mean, so divide all three "
             "results by m.": partial(_wrong_loss, "sum"),
+            "Your formula is right, but on a large score the sigmoid rounds to 0, and "
+            "its log is infinite. Use np.logaddexp.": partial(_wrong_loss, "overflow"),
             "grad_theta has the wrong sign. The threshold is subtracted, so "
             "∂z/∂θ = −1.": partial(_wrong_loss, "bias"),
             "You used ŷ − t. That formula needs labels of 0 and 1, and these are "

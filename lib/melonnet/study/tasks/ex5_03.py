@@ -88,7 +88,8 @@ def _wrong_step(fault: str, *args: np.ndarray) -> tuple:
     y_hat = expit(b @ w - theta)
     g = y_hat * (1 - y_hat) * (y - y_hat)
     new_w = w + eta * np.outer(b, g)
-    slope = {"sigmoid": b * (1 - b), "no slope": 1}.get(fault, 1 - b**2)
+    slopes = {"sigmoid": b * (1 - b), "no slope": 1, "f twice": 1 - np.tanh(b) ** 2}
+    slope = slopes.get(fault, 1 - b**2)
     e = slope * ((new_w if fault == "early" else w) @ g)
     sign = 1 if fault == "bias" else -1
     return (
@@ -196,7 +197,7 @@ TASKS = {
         inputs=_step_inputs,
         solution=tanh_step,
         reference=_library_step,
-        outputs=("v", "gamma", "w", "theta"),
+        outputs=("new_v", "new_gamma", "new_w", "new_theta"),
         hints=[
             "Follow the path from $v_{ih}$ to $E_k$. Only one link involves the "
             "hidden activation.",
@@ -212,6 +213,8 @@ TASKS = {
             "slope is 1 − b².": partial(_wrong_step, "sigmoid"),
             "Your e lacks the slope of the hidden activation, which is 1 − b² for "
             "tanh.": partial(_wrong_step, "no slope"),
+            "You applied tanh to b, which is already tanh's output. The slope is "
+            "simply 1 − b².": partial(_wrong_step, "f twice"),
             "The thresholds move the wrong way. They are subtracted, so Δθ = −ηg and "
             "Δγ = −ηe.": partial(_wrong_step, "bias"),
         },
