@@ -71,6 +71,21 @@ def test_saved_forms_give_the_clean_result(read, form, encoding):
     assert_same(read(FORMS[form], encoding=encoding), read(MELONS))
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Lâtü-Raçtâbô", "utf-8"),
+        ("Lâtü-Raçtâbô", "utf-16-le"),
+        ("Größe", "cp1252"),
+        ("是", "gbk"),
+        ("否", "gbk"),
+    ],
+)
+def test_a_single_foreign_word_keeps_its_spelling(read, name, encoding):
+    table = read(SMALL.replace(",b\n", f",{name}\n"), encoding=encoding)
+    assert set(table.target_names) == {"a", name}
+
+
 def test_spreadsheet_with_a_title_and_a_margin(read, tmp_path):
     path = tmp_path / "melons.XLSX"
     frame = pd.read_csv(DATA / "watermelon_3.0.csv", encoding="utf-8")

@@ -13,7 +13,8 @@ import pandas as pd
 MAX_MEGABYTES = 20
 MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "big5", "cp1252"]
+# Not Big5, which a GBK file with only a few Chinese words is often taken for.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "gb18030", "cp1252"]
 SEPARATORS = "\t;,，| "  # in order of preference
 
 
@@ -57,9 +58,9 @@ def _sheet_rows(path: Path) -> dict[int, list[str]]:
 
 def _text_rows(path: Path) -> tuple[dict[int, list[str]], str]:
     # Tables are mostly punctuation, which the default threshold takes for noise.
-    decoded = charset_normalizer.from_path(
-        path, threshold=1, cp_isolation=ENCODINGS
-    ).best()
+    matches = charset_normalizer.from_path(path, threshold=1, cp_isolation=ENCODINGS)
+    # The best match, but bytes are hardly ever valid UTF-8 by accident.
+    decoded = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if decoded is None or "\0" in (text := str(decoded)):
         raise ValueError("this is not a text table. Save it as CSV (UTF-8) or xlsx.")
     text = re.sub(r"\r\n?", "\n", text)

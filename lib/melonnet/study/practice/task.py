@@ -1,6 +1,7 @@
 """What a practice task is made of."""
 
 import inspect
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -37,7 +38,10 @@ class Task:
 
     @property
     def source(self) -> str:
-        return inspect.getsource(self.solution)
+        """The solution's code, without annotations, as the learner's stub is."""
+        names = ", ".join(inspect.signature(self.solution).parameters)
+        code = inspect.getsource(self.solution)
+        return re.sub(r"(?s)\(.*?\) -> .*?:\n", f"({names}):\n", code, count=1)
 
 
 @dataclass(frozen=True)
