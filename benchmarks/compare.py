@@ -63,9 +63,18 @@ def compare(case: Case) -> str:
 
 
 def agreement() -> str:
+    """The instructions that each side uses, and that both do the same work."""
+    import torch
+    from threadpoolctl import threadpool_info
+
     from benchmarks.twins import check_agreement
 
-    return check_agreement()
+    kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
+    return (
+        f"BLAS kernels: {', '.join(kernels) or 'unknown'}. "
+        f"PyTorch: {torch.backends.cpu.get_cpu_capability()}, "
+        f"{torch.get_num_threads()} threads.\n{check_agreement()}"
+    )
 
 
 def main() -> None:

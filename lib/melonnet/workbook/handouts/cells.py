@@ -104,7 +104,7 @@ def _is_chore(statement: ast.stmt, functions: tuple[str, ...]) -> bool:
 
 
 def _output(output: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str:
-    if output.output_type == "stream":  # progress bars go to stderr
+    if output.output_type == "stream":  # stderr has only warnings and progress bars
         return "".join(_printed(output.text)) if output.name == "stdout" else ""
     data = output.data
     if "image/png" in data:
