@@ -24,7 +24,7 @@ from melonnet.core.losses import (
 from melonnet.core.threads import second_thread
 
 # Samples predicted at a time, which bounds the memory. Fewer images fit in the cache.
-CHUNK, HEAVY_CHUNK = 512, 96
+CHUNK, HEAVY_CHUNK = 512, 64
 
 
 class Diverged(ArithmeticError):
