@@ -76,6 +76,8 @@ def png(fig: Figure, scale: float, **options: Any) -> bytes:
     with warnings.catch_warnings():
         # Without a Chinese font a label shows boxes, which says it well enough.
         warnings.filterwarnings("ignore", "Glyph .* missing")
+        if layout := fig.get_layout_engine():
+            layout.execute(fig)  # savefig's pass alone can cut titles off square panels
         fig.savefig(buffer, dpi=scale * CSS_DPI, metadata={"Software": None}, **options)
     return buffer.getvalue()
 

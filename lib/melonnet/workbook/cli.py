@@ -20,6 +20,10 @@ def command() -> None:
     Commands use the workbook in the current folder if there is one, and otherwise the
     packaged notebooks. Start with `melonnet lab`.
     """
+    if click.get_current_context().invoked_subcommand != "lab":
+        # Under nbformat, jsonschema spends over a second importing this optional
+        # checker of web addresses, which notebooks never need.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @command.command()
