@@ -85,7 +85,7 @@ def test_melonnet_commands_are_accepted(line):
     accept(shlex.split(line, comments=True)[1:])
 
 
-@pytest.mark.parametrize("line", ["run --fast", "run 5.11", "run -p sead 1"])
+@pytest.mark.parametrize("line", ["run --fast", "run 5.99", "run -p sead 1"])
 def test_a_wrong_command_would_be_noticed(line):
     with pytest.raises((click.UsageError, ValueError)):
         accept(line.split())

@@ -146,7 +146,7 @@ def test_its_links_work_and_the_last_leads_on(number, notebook):
     prose = [cell.source for cell in notebook.cells if cell.cell_type == "markdown"]
     links = re.findall(r"\]\(([^)#]+\.ipynb)", "\n".join(prose))
     assert set(links) <= set(LINKED)
-    if number != "5.10":
+    if number != list(STORED)[-1]:
         following = LINKED[LINKED.index(STORED[number].name) + 1]
         last = notebook.cells[-1].source.strip().split("\n\n")[-1]
         assert last.startswith("Next: [")
