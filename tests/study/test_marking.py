@@ -97,7 +97,7 @@ def test_predictions(right, answer, state, message):
     assert message in verdict.message
 
 
-@pytest.mark.parametrize("name", ["5.3z", "5.11a", "", "hello"])
+@pytest.mark.parametrize("name", ["5.3z", "5.99a", "", "hello"])
 def test_an_unknown_task_is_named(name):
     with pytest.raises(ValueError, match="no practice task"):
         check(name, ...)
