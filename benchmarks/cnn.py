@@ -29,7 +29,7 @@ def lenet(dtype: type = np.float32) -> core.Network:
 
 
 def sprinter(seed: int) -> core.Network:
-    """The quickest to 99% of those tried on the last 10,000 training images."""
+    """Chosen to pass 99% on held-out training images, with a margin, in one epoch."""
     layers = [
         Images(28, 28),
         *[Conv(1, 12, 5, pool=2), BatchNorm(12), ReLU()],

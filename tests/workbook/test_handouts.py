@@ -54,6 +54,7 @@ def sample(number):
             'y = 1\nif y:\n    claim("SECRET", y == 1)',
             printed("y is 1\n✓ SEC"),
             printed("RET\n✗ A false one\n"),
+            printed("\r 50%|##  |\r          \r"),  # a bar that has erased itself
             printed(" 50%|##  |", "stderr"),
         ),
         code("show(f, 'SECRET')", figure("SECRET line")),
