@@ -8,16 +8,16 @@ import nbformat
 import numpy as np
 import pytest
 
-from melonnet import paths
-from melonnet.study import check, tasks
+from melonnet import exercises, paths
+from melonnet.study import check
 from melonnet.study.practice import Prediction
 from melonnet.study.practice.marking import mark
 from melonnet.study.practice.task import find
 
 NAMES = [
     f"5.{int(module.name[-2:])}{letter}"
-    for module in pkgutil.iter_modules(tasks.__path__)
-    for letter in import_module(f"{tasks.__name__}.{module.name}").TASKS
+    for module in pkgutil.iter_modules(exercises.__path__)
+    for letter in import_module(f"{exercises.__name__}.{module.name}.tasks").TASKS
 ]
 each_task = pytest.mark.parametrize("name", NAMES)
 

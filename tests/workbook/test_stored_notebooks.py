@@ -20,7 +20,8 @@ WITH_WIDGET = {"5.1", "5.2", "5.4", "5.5", "5.7", "5.8", "5.9", "5.10"}
 WITH_OWN_DATA = {"5.5", "5.6", "5.8"}
 IGNORED = "nbval-ignore-output"
 TAGS = {"task", "short-answer", "parameters", "background", "practice", "solution"}
-TAGS |= {"widget", "thumbnail", IGNORED}
+TAGS |= {"widget", "thumbnail", "setup", "exercise", "written", "names", "own-data"}
+TAGS |= {"finding", IGNORED}
 
 
 @pytest.fixture(params=STORED)

@@ -3,7 +3,10 @@
 from melonnet.study.claims import claim
 from melonnet.study.figures import COLOURS, figure, literal, show
 from melonnet.study.frontend import place_progress_bars
+from melonnet.study.names import remember_names, restore_names
 from melonnet.study.practice import answers, check
+from melonnet.study.refusals import require
+from melonnet.study.tables import show_table
 from melonnet.study.widgets import explore
 
 __all__ = [
@@ -14,7 +17,11 @@ __all__ = [
     "explore",
     "figure",
     "literal",
+    "remember_names",
+    "require",
+    "restore_names",
     "show",
+    "show_table",
 ]
 
 place_progress_bars()

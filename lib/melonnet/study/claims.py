@@ -2,10 +2,26 @@
 
 import numpy as np
 
+HOLDS, FALSE, UNMEASURED = "✓", "✗", "?"
 
-def claim(sentence: str, condition: bool | np.bool_) -> None:
-    """Print the sentence after ✓ or ✗. A false claim does not stop the notebook."""
-    if not isinstance(condition, bool | np.bool_):
-        kind = type(condition).__name__
-        raise TypeError(f"A claim needs True or False, not a value of type {kind}.")
-    print("✓" if condition else "✗", " ".join(sentence.split()))
+
+def claim(
+    sentence: str,
+    condition: bool | np.bool_,
+    *,
+    measured: bool | np.bool_ = True,
+    otherwise: str = "",
+) -> None:
+    """Print the sentence after ✓ or ✗. A false claim does not stop the notebook.
+
+    If this run could not test the sentence, pass `measured=False`. It is then printed
+    after ?, followed by `otherwise`, which says which parameter to change.
+    """
+    for value in (condition, measured):
+        if not isinstance(value, bool | np.bool_):
+            kind = type(value).__name__
+            raise TypeError(f"A claim needs True or False, not a value of type {kind}.")
+    if measured:
+        print(HOLDS if condition else FALSE, *sentence.split())
+    else:
+        print(UNMEASURED, *sentence.split(), *otherwise.split())

@@ -62,11 +62,11 @@ class Prediction:
 
 
 def find(name: str) -> Task | Prediction:
-    """Task "5.3a" is `TASKS["a"]` in tasks/ex5_03.py."""
+    """Task "5.3a" is `TASKS["a"]` in exercises/ex5_03/tasks.py."""
     chapter, _, number = name[:-1].partition(".")
-    module = f"melonnet.study.tasks.ex{chapter}_{number:0>2}"
+    module = f"melonnet.exercises.ex{chapter}_{number:0>2}"
     known = (chapter + number).isdigit() and find_spec(module)
-    tasks = import_module(module).TASKS if known else {}
+    tasks = import_module(f"{module}.tasks").TASKS if known else {}
     if name[-1:] not in tasks:
         raise ValueError(f"There is no practice task {name!r}. Names look like '5.3a'.")
     return tasks[name[-1]]

@@ -1,0 +1,1 @@
+"""A folder for each exercise, with its tasks and its plots."""

@@ -1,0 +1,6 @@
+"""The language of everything that a student or a teacher reads."""
+
+
+def _(message: str) -> str:
+    """`message` in the language in use. Fill its {placeholders} afterwards."""
+    return message

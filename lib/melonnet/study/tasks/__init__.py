@@ -1,1 +1,0 @@
-"""The practice tasks, one file per exercise."""
