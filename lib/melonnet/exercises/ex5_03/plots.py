@@ -3,32 +3,14 @@
 from itertools import product
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
+from melonnet.study.plots.diagram import Point, arrow, canvas, node
 
-Point = tuple[float, float]
 FAINT = "#c8c8c8"
 PATHS = [COLOURS["red"], COLOURS["green"], COLOURS["purple"]]
-
-
-def _node(ax: Axes, at: Point, name: str, colour: str) -> None:
-    ax.scatter(*at, s=720, facecolor="white", edgecolor=colour, lw=1.6, zorder=3)
-    ink = COLOURS["grey"] if colour == FAINT else "black"
-    ax.text(*at, name, ha="center", va="center", size=12, color=ink, zorder=4)
-
-
-def _arrow(ax: Axes, start: Point, end: Point, colour: str, label: str = "") -> None:
-    style = {"arrowstyle": "-|>", "color": colour, "lw": 2}
-    ax.annotate("", end, start, arrowprops=style | {"shrinkA": 14, "shrinkB": 14})
-    x, y = np.mean([start, end], axis=0)
-    box = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    if start[1] == end[1]:
-        ax.text(x, y + 0.12, label, ha="center", va="bottom", size=10.5, zorder=5)
-    else:
-        ax.text(x, y, label, ha="center", va="center", size=10.5, bbox=box, zorder=5)
 
 
 def paths() -> Figure:
@@ -40,30 +22,29 @@ def paths() -> Figure:
         ax.plot([left, right], [one, other], color="#e4e4e4", lw=0.8, zorder=0)
     for row, first, last in [(rows[0], "1", "1"), (rows[2], "d", "q")]:
         ax.plot([alpha, b], [row, row], color="#e4e4e4", lw=0.8, zorder=0)
-        _node(ax, (x, row), f"$x_{first}$", FAINT)
-        _node(ax, (alpha, row), rf"$\alpha_{last}$", FAINT)
-        _node(ax, (b, row), f"$b_{last}$", FAINT)
+        node(ax, (x, row), f"$x_{first}$", FAINT, ink=COLOURS["grey"])
+        node(ax, (alpha, row), rf"$\alpha_{last}$", FAINT, ink=COLOURS["grey"])
+        node(ax, (b, row), f"$b_{last}$", FAINT, ink=COLOURS["grey"])
     for column, name in [(x, "$x_i$"), (alpha, r"$\alpha_h$"), (b, "$b_h$")]:
-        _node(ax, (column, 0), name, blue)
-    _arrow(ax, (x, 0), (alpha, 0), blue, "$x_i$")
+        node(ax, (column, 0), name, blue)
+    arrow(ax, (x, 0), (alpha, 0), blue, "$x_i$")
     ax.text(0.62, -0.14, "$v_{ih}$", ha="center", va="top", size=13, color=blue)
-    _arrow(ax, (alpha, 0), (b, 0), blue, "$b_h(1-b_h)$")
+    arrow(ax, (alpha, 0), (b, 0), blue, "$b_h(1-b_h)$")
     for row, j, colour in zip(rows, "1jl", PATHS, strict=True):
         out = rf"\hat{{y}}_{j}"
-        _node(ax, (beta, row), rf"$\beta_{j}$", colour)
-        _node(ax, (y_hat, row), f"${out}$", colour)
-        _arrow(ax, (b, 0), (beta, row), colour, f"$w_{{h{j}}}$")
-        _arrow(ax, (beta, row), (y_hat, row), colour, f"${out}(1-{out})$")
-        _arrow(ax, (y_hat, row), (error, 0), colour, f"${out}-y_{j}$")
-    _node(ax, (error, 0), "$E_k$", "black")
+        node(ax, (beta, row), rf"$\beta_{j}$", colour)
+        node(ax, (y_hat, row), f"${out}$", colour)
+        arrow(ax, (b, 0), (beta, row), colour, f"$w_{{h{j}}}$")
+        arrow(ax, (beta, row), (y_hat, row), colour, f"${out}(1-{out})$")
+        arrow(ax, (y_hat, row), (error, 0), colour, f"${out}-y_{j}$")
+    node(ax, (error, 0), "$E_k$", "black")
     for left, right, text in [
-        (x, b - 0.1, "one shared trunk"),
-        (b + 0.1, error, "one branch for each output: add them up"),
+        (x, b - 0.1, "one path"),
+        (b + 0.1, error, "one path through each output: add them up"),
     ]:
         ax.plot([left, right], [-1.85, -1.85], color=COLOURS["grey"], lw=1)
         ax.text((left + right) / 2, -1.95, text, ha="center", va="top")
-    ax.set(xlim=(-0.4, 9.4), ylim=(-2.25, 1.8))
-    ax.axis("off")
+    canvas(ax, (-0.4, 9.4), (-2.25, 1.8))
     return fig
 
 

@@ -1,35 +1,18 @@
 """Figures for 5.9."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.patches import FancyArrowPatch
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
+from melonnet.study.plots.diagram import arrow, box, canvas
 
-Point = tuple[float, float]
 BLUE, RED, GREY = COLOURS["blue"], COLOURS["red"], COLOURS["grey"]
 LOOKS = list(zip(COLOURS.values(), "os^Dvp", strict=False))
-
-
-def _node(ax: Axes, at: Point, text: str, colour: str = "white") -> None:
-    box = {"boxstyle": "round,pad=0.4", "facecolor": colour, "edgecolor": GREY}
-    ax.text(*at, text, ha="center", va="center", bbox=box)
-
-
-def _arrow(ax: Axes, start: Point, end: Point, colour: str, **style: Any) -> None:
-    gap = 27 if start[1] == end[1] else 13
-    style = {"shrinkA": gap, "shrinkB": gap, "linewidth": 1.4, **style}
-    ax.add_patch(
-        FancyArrowPatch(
-            start, end, arrowstyle="-|>", mutation_scale=12, color=colour, **style
-        )
-    )
 
 
 def unrolled() -> Figure:
@@ -41,31 +24,29 @@ def unrolled() -> Figure:
         (right, 1, "(t)"),
         (right, 2, "(t + 1)"),
     ]:
-        _node(ax, (x, 0), f"x{t}")
-        _node(ax, (x, 1), f"b{t}", "#e3eef6")
-        _node(ax, (x, 2), f"ŷ{t}")
-        _node(ax, (x, 2.8), f"E{t}", "#eeeeee")
+        box(ax, (x, 0), f"x{t}", GREY)
+        box(ax, (x, 1), f"b{t}", GREY, "#e3eef6")
+        box(ax, (x, 2), f"ŷ{t}", GREY)
+        box(ax, (x, 2.8), f"E{t}", GREY, "#eeeeee")
         for low, high, name in [(0, 1, "v"), (1, 2, "w"), (2, 2.8, "")]:
-            _arrow(ax, (x, low), (x, high), GREY)
+            arrow(ax, (x, low), (x, high), GREY)
             ax.text(x - 0.06, low + 0.48, name, ha="right", va="center", style="italic")
-    loop = {"connectionstyle": "arc3,rad=-5", "shrinkA": 2, "shrinkB": 2}
-    _arrow(left, (0.1, 1.1), (0.1, 0.9), GREY, **loop)
+    arrow(left, (0.1, 1.1), (0.1, 0.9), GREY, gap=2, connectionstyle="arc3,rad=-5")
     left.text(0.47, 1, "u", va="center", style="italic")
-    left.set(xlim=(-0.4, 0.7), title="As built")
+    left.set_title("With its loop")
     for x, t in enumerate(["t − 1", "t", "t + 1"]):
-        _arrow(right, (x + 0.08, 2), (x + 0.08, 1), BLUE)
+        arrow(right, (x + 0.08, 2), (x + 0.08, 1), BLUE)
         right.text(x + 0.12, 1.55, f"g({t})", color=BLUE, va="center")
     for x in (-1, 0, 1, 2):
         start, end = max(x, -0.75), min(x + 1, 2.75)
-        _arrow(right, (start, 1.07), (end, 1.07), GREY)
-        _arrow(right, (end, 0.93), (start, 0.93), RED, linestyle=(0, (3, 1.5)))
+        arrow(right, (start, 1.07), (end, 1.07), GREY, gap=27)
+        arrow(right, (end, 0.93), (start, 0.93), RED, gap=27, linestyle=(0, (3, 1.5)))
     for x, t in enumerate(["t", "t + 1"]):
         right.text(x + 0.5, 1.14, "u", ha="center", style="italic")
         right.text(x + 0.5, 0.7, f"e({t})", ha="center", color=RED)
-    right.set(xlim=(-0.6, 2.6), title="Unrolled: every step uses the same v, u and w")
-    for ax in (left, right):
-        ax.set(ylim=(-0.25, 3.05))
-        ax.set_axis_off()
+    right.set_title("Unrolled: every step uses the same v, u and w")
+    canvas(left, (-0.4, 0.7), (-0.25, 3.05))
+    canvas(right, (-0.6, 2.6), (-0.25, 3.05))
     keys = [
         Line2D([], [], color=GREY, label="forward pass"),
         Line2D([], [], color=BLUE, label="error from the same step"),
