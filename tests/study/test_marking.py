@@ -18,7 +18,14 @@ def inputs(rng, size):
     return rng.normal(size=(size + 1, size)), rng.normal(size=(size, size + 2))
 
 
-TASK = Task(inputs, product, [], {"Doubled.": lambda a, b: 2 * a @ b}, reference=np.dot)
+TASK = Task(
+    inputs,
+    product,
+    [],
+    {"Doubled.": lambda a, b: 2 * a @ b},
+    reference=np.dot,
+    keeps_arguments=True,
+)
 
 
 def changes_its_argument(a, b):

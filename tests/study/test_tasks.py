@@ -10,9 +10,7 @@ import pytest
 
 from melonnet import exercises, paths
 from melonnet.study import check
-from melonnet.study.practice import Prediction
-from melonnet.study.practice.marking import mark
-from melonnet.study.practice.task import find
+from melonnet.study.practice import Prediction, find, mark
 
 NAMES = [
     f"5.{int(module.name[-2:])}{letter}"
@@ -55,4 +53,4 @@ def test_each_mistake_gets_its_own_diagnosis(name):
         wrong, diagnosis = (
             (key, value) if isinstance(task, Prediction) else (value, key)
         )
-        assert mark(task, wrong) == ("✗", diagnosis)
+        assert mark(task, wrong).mistake == diagnosis

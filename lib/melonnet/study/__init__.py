@@ -4,7 +4,7 @@ from melonnet.study.claims import claim
 from melonnet.study.figures import COLOURS, figure, literal, show
 from melonnet.study.frontend import place_progress_bars
 from melonnet.study.names import remember_names, restore_names
-from melonnet.study.practice import answers, check
+from melonnet.study.practice import answers, check, hints
 from melonnet.study.refusals import require
 from melonnet.study.tables import show_table
 from melonnet.study.widgets import explore
@@ -16,6 +16,7 @@ __all__ = [
     "claim",
     "explore",
     "figure",
+    "hints",
     "literal",
     "remember_names",
     "require",

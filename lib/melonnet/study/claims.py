@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from melonnet.study.printing import say
+
 HOLDS, FALSE, UNMEASURED = "✓", "✗", "?"
 
 
@@ -22,6 +24,6 @@ def claim(
             kind = type(value).__name__
             raise TypeError(f"A claim needs True or False, not a value of type {kind}.")
     if measured:
-        print(HOLDS if condition else FALSE, *sentence.split())
+        say(" ".join([HOLDS if condition else FALSE, *sentence.split()]))
     else:
-        print(UNMEASURED, *sentence.split(), *otherwise.split())
+        say(" ".join([UNMEASURED, *sentence.split(), *otherwise.split()]))

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from melonnet.study.practice.task import Prediction, Task
+from melonnet.study.practice import Prediction, Task
 
 
 def _limit_in_new_units() -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from melonnet.core import SGD, Network, mlp, train
 from melonnet.data.datasets import watermelon
-from melonnet.study.practice.task import Prediction, Task
+from melonnet.study.practice import Prediction, Task
 
 OUTPUTS = ("v", "gamma", "w", "theta")
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from melonnet.core import Adam, Optimizer, Rprop
-from melonnet.study.practice.task import Prediction, Task
+from melonnet.study.practice import Prediction, Task
 
 
 def _moved(optimizer: Optimizer, grads: np.ndarray) -> np.ndarray:

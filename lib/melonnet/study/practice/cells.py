@@ -1,0 +1,59 @@
+"""What a notebook's cells call."""
+
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from melonnet.language import _
+from melonnet.study.figures import show
+from melonnet.study.practice.kind import Written, find
+from melonnet.study.practice.marking import mark
+from melonnet.study.printing import say
+
+
+def check(name: str, answer: Any) -> None:
+    """Show ○ (not tried), ✗ with a diagnosis, or ✓. A wrong answer never raises."""
+    verdict = mark(name, answer)
+    text = f"{verdict.state} {verdict.message}"
+    if not get_ipython():
+        say(text)
+        return
+    # Claims are printed and verdicts are displayed, so neither is taken for the other.
+    about = {"melonnet": {"task": name, "state": verdict.state}}
+    display({"text/plain": text}, metadata=about, raw=True)
+    if verdict.draw:
+        show(*verdict.draw())
+
+
+def answers(name: str) -> None:
+    """Show the hints and the solution, folded."""
+    task = find(name)
+    title = _("Marking points") if isinstance(task, Written) else _("Worked solution")
+    text = f"{_hints(name)}\n\n{_folded(title, task.worked)}"
+    _display(text, _("Hints and solution {name}").format(name=name))
+
+
+def hints(name: str) -> None:
+    """Show the hints alone, folded."""
+    if text := _hints(name):
+        _display(text, _("Hints {name}").format(name=name))
+
+
+def _hints(name: str) -> str:
+    """Opening one hint uncovers the next."""
+    text = ""
+    for number, hint in reversed(list(enumerate(find(name).hints, 1))):
+        text = _folded(_("Hint {number}").format(number=number), f"{_(hint)}\n\n{text}")
+    return text
+
+
+def _folded(title: str, body: str) -> str:
+    return f"<details><summary>{title}</summary>\n\n{body.strip()}\n\n</details>"
+
+
+def _display(markdown: str, plain: str) -> None:
+    if get_ipython():
+        display({"text/markdown": markdown, "text/plain": plain}, raw=True)
+    else:
+        say(markdown)
