@@ -74,9 +74,10 @@ def accept(words):
         return
     given = command.commands[words[0]].make_context(words[0], words[1:]).params
     notebooks = catalog.select(ROOT / "notebooks", given.get("exercises", ()))
-    values = dict(given.get("given", ()))
-    if "data" in values:
-        values["data"] = __file__  # stands in for the reader's own file
+    values = [  # this file stands in for the reader's own
+        (name, __file__ if name in parameters.PATHS else text)
+        for name, text in given.get("given", ())
+    ]
     parameters.assign(notebooks, values)
 
 

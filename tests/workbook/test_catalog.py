@@ -5,16 +5,16 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 from tiny_workbook import write
 
 from melonnet import paths
-from melonnet.workbook import catalog
-from melonnet.workbook.catalog import Claim, Parameter
-from melonnet.workbook.parameters import convert
+from melonnet.workbook import catalog, claims, document, parameters
+from melonnet.workbook.claims import Claim
+from melonnet.workbook.parameters import Parameter, convert
 
 values = st.booleans() | st.integers() | st.floats(-1e300, 1e300) | st.text()
 
 
 def declared(source):
     cell = new_code_cell(source, metadata={"tags": ["parameters"]})
-    return catalog.parameters(new_notebook(cells=[cell]))
+    return parameters.declared(new_notebook(cells=[cell]))
 
 
 def test_exercises_come_in_the_books_order_once_each(tmp_path):
@@ -39,7 +39,7 @@ def test_a_damaged_notebook_is_named(tmp_path, content):
     path = tmp_path / "5_01_x.ipynb"
     path.write_bytes(content)
     with pytest.raises(ValueError, match=r"5_01_x\.ipynb is not a readable notebook"):
-        catalog.read(path)
+        document.read(path)
 
 
 @given(values)
@@ -65,8 +65,9 @@ def test_claims_are_marked_lines_outside_practice():
         output = new_output("stream", name="stdout", text=text)
         return new_code_cell(outputs=[output], metadata={"tags": list(tags)})
 
-    cells = [cell("✓ a\nnot ✓ this\n✗ b\n"), cell("✗ wrong\n", "practice")]
-    assert catalog.claims(new_notebook(cells=cells)) == [
-        Claim("a", True),
-        Claim("b", False),
+    cells = [cell("✓ a\nnot ✓ this\n✗ b\n? c\n?\n"), cell("✗ wrong\n", "practice")]
+    assert claims.in_notebook(new_notebook(cells=cells)) == [
+        Claim("a", "✓"),
+        Claim("b", "✗"),
+        Claim("c", "?"),
     ]

@@ -9,7 +9,7 @@ from urllib.request import url2pathname
 import pytest
 
 from melonnet import paths
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, claims, document
 from melonnet.workbook.handouts import build
 
 NOTEBOOKS = catalog.select(paths.NOTEBOOKS)
@@ -89,7 +89,9 @@ def test_answers_are_folded_on_the_solutions_page_and_absent_from_the_worksheet(
     site, page, path
 ):
     page.goto((site / f"{path.stem}.html").as_uri())
-    assert page.locator(".claims li").count() == len(catalog.claims(catalog.read(path)))
+    assert page.locator(".claims li").count() == len(
+        claims.in_notebook(document.read(path))
+    )
     folded = page.locator(".solution details > :is(p, pre)")
     assert folded.count() >= 3
     assert not any(answer.is_visible() for answer in folded.all())

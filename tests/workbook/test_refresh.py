@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from tiny_workbook import REFRESH, ROOT, call, write
 
-from melonnet.workbook import catalog
+from melonnet.workbook import document
 
 WIDGET = "import ipywidgets; slider = ipywidgets.IntSlider()"
 SPLIT = "import time; print('✓ 1 + 1 is', 1 + 1, flush=True); time.sleep(0.3); print(3)"
@@ -17,7 +17,7 @@ def test_a_second_refresh_changes_nothing(tmp_path):
     stored = []
     for _ in range(2):
         path = write(tmp_path, 1, WIDGET, SPLIT, SPLIT)  # with new random cell ids
-        notebook = catalog.read(path)
+        notebook = document.read(path)
         notebook.metadata["melonnet"] = {"summary": "kept"}
         nbformat.write(notebook, path)
         done = call(REFRESH, tmp_path)
@@ -25,7 +25,7 @@ def test_a_second_refresh_changes_nothing(tmp_path):
         stored.append(path.read_text(encoding="utf-8"))
     assert stored[0] == stored[1]
     assert not re.search("papermill|widget-state|iopub", stored[0])
-    notebook = catalog.read(path)
+    notebook = document.read(path)
     assert notebook.metadata.melonnet.summary == "kept"
     assert [output.text for output in notebook.cells[-1].outputs] == [
         "✓ 1 + 1 is 2\n3\n"
@@ -36,7 +36,7 @@ def test_a_second_refresh_changes_nothing(tmp_path):
 def test_text_stays_on_its_side_of_a_figure(tmp_path):
     path = write(tmp_path, 1, "print('above'); display(1); print('below')")
     call(REFRESH, tmp_path)
-    texts = [output.get("text") for output in catalog.read(path).cells[-1].outputs]
+    texts = [output.get("text") for output in document.read(path).cells[-1].outputs]
     assert texts == ["above\n", None, "below\n"]
 
 
@@ -54,7 +54,7 @@ def test_a_changed_output_fails_the_suite(tmp_path, source, status):
     makefile = (ROOT / "Makefile").read_text(encoding="utf-8")
     step = re.search(r"\$\(PY\) (-m pytest .*--nbval.*)", makefile)[1].split()
     path = write(tmp_path / "notebooks", 1, source)
-    notebook = catalog.read(path)
+    notebook = document.read(path)
     notebook.cells[-1].execution_count = 2
     notebook.cells[-1].outputs = [nbformat.v4.new_output("stream", text="2\n")]
     nbformat.write(notebook, path)

@@ -20,7 +20,7 @@ from tiny_workbook import (
 )
 
 from melonnet import paths
-from melonnet.workbook import catalog
+from melonnet.workbook import document
 from melonnet.workbook.cli import command
 from melonnet.workbook.schedule import plan
 
@@ -45,11 +45,11 @@ def invoke(tmp_path, monkeypatch):
 
 
 def result(folder, number):
-    return catalog.read(folder / "build" / "runs" / f"5_{number:02}_tiny.ipynb")
+    return document.read(folder / "build" / "runs" / f"5_{number:02}_tiny.ipynb")
 
 
 def printed(folder, number):
-    return "".join(map(catalog.printed, result(folder, number).cells))
+    return "".join(map(document.printed, result(folder, number).cells))
 
 
 def test_help_imports_nothing_heavy(tmp_path):
@@ -227,13 +227,13 @@ def test_init_copies_what_is_missing_and_nothing_else(tmp_path, invoke, monkeypa
     monkeypatch.setattr(paths, "NOTEBOOKS", tmp_path / "packaged")
     one, two = write(paths.NOTEBOOKS, 1), write(paths.NOTEBOOKS, 2)
     (paths.NOTEBOOKS / "README.md").write_bytes(b"start")
-    assert "Copied 3 packaged files" in invoke("init", "a/b").output
+    assert "b: 2" in invoke("init", "a/b").output
     mine = tmp_path / "a" / "b"
     (mine / one.name).write_bytes(b"my work")
     (mine / two.name).unlink()
     assert f"Kept your {one.name}" in invoke("init", "a/b").output
     assert (mine / one.name).read_bytes() == b"my work"
-    assert (mine / two.name).read_bytes() == two.read_bytes()
+    assert document.read(mine / two.name).cells == document.read(two).cells
 
 
 def test_handouts_from_a_run_needs_a_run(invoke):

@@ -16,7 +16,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 from tiny_workbook import ROOT, call, lab
 
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, document
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
     "project"
@@ -102,7 +102,9 @@ def test_nothing_is_written_into_the_installed_package(environment, melonnet):
 def test_every_import_is_a_declared_dependency():
     sources = [path.read_text(encoding="utf-8") for path in ROOT.glob("lib/**/*.py")]
     for path in catalog.select(ROOT / "notebooks"):
-        sources += [c.source for c in catalog.read(path).cells if c.cell_type == "code"]
+        sources += [
+            c.source for c in document.read(path).cells if c.cell_type == "code"
+        ]
     imported = set()
     for node in (node for source in sources for node in ast.walk(ast.parse(source))):
         if isinstance(node, ast.Import):

@@ -1,38 +1,20 @@
-"""Find a workbook's notebooks, and read their parameters and claims.
+"""Find a workbook's folder and its notebooks.
 
 Bad input raises ValueError with a message that is ready for the user.
 """
 
-import ast
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
-import nbformat
-from nbformat import NotebookNode
-
 from melonnet import paths
-
-Value = bool | int | float | str
+from melonnet.language import _
 
 START_PAGE = "README.md"
-OWN_COPY = "melonnet-workbook"  # where `melonnet lab` copies installed notebooks
+OWN_COPY = "melonnet-workbook"  # where `melonnet lab` puts the learner's copy
 
 _PATTERN = "5_[0-9][0-9]_*.ipynb"
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    default: Value
-    meaning: str
-
-
-@dataclass(frozen=True)
-class Claim:
-    sentence: str
-    holds: bool
 
 
 def number(path: Path) -> str:
@@ -42,19 +24,71 @@ def number(path: Path) -> str:
 
 def notebooks(folder: Path) -> dict[str, Path]:
     """The notebooks in `folder` by exercise number, in the book's order."""
-    found: dict[str, Path] = {}
-    # The shortest name wins, so that a "5_03_bp_derivation-Copy1" is left aside.
-    for path in sorted(folder.glob(_PATTERN), key=lambda p: (len(p.name), p.name)):
-        found.setdefault(number(path), path)
-    return dict(sorted(found.items(), key=lambda item: item[1].name))
+    by_number = groupby(sorted(folder.glob(_PATTERN)), number)
+    return {key: _real_one(list(candidates)) for key, candidates in by_number}
+
+
+def _real_one(candidates: list[Path]) -> Path:
+    """The exercise's notebook, among a learner's copies of it."""
+    if len(candidates) == 1:
+        return candidates[0]
+    start_page = (paths.NOTEBOOKS / START_PAGE).read_text(encoding="utf-8")
+    linked = re.findall(r"\]\((.+?\.ipynb)\)", start_page)
+    real = [path for path in candidates if path.name in linked]
+    # Failing that, the one after which the others are named, as "…-Copy1" is.
+    real += [p for p in candidates if all(p.stem in c.stem for c in candidates)]
+    if real:
+        return real[0]
+    raise ValueError(
+        _(
+            "It is not clear which of {names} in {folder} is exercise {number}. "
+            "Move the others to another folder."
+        ).format(
+            names=", ".join(path.name for path in candidates),
+            folder=candidates[0].parent,
+            number=number(candidates[0]),
+        )
+    )
+
+
+def select(folder: Path, exercises: Sequence[str] = ()) -> list[Path]:
+    """The notebooks for `exercises`, such as ["5.3"], or all of them if it is empty."""
+    found = notebooks(folder)
+    if not found:
+        message = _("There are no exercise notebooks in {folder}.")
+        raise ValueError(message.format(folder=folder))
+    for exercise in exercises:
+        if exercise not in found:
+            message = _("There is no exercise {name!r} in {folder}. Choose from {all}.")
+            raise ValueError(
+                message.format(name=exercise, folder=folder, all=", ".join(found))
+            )
+    return [path for key, path in found.items() if not exercises or key in exercises]
+
+
+def _nearby() -> list[Path]:
+    folders = Path.cwd(), Path.cwd() / "notebooks", Path.cwd() / OWN_COPY
+    return [folder for folder in folders if any(folder.glob(_PATTERN))]
 
 
 def find_workbook() -> Path:
     """The workbook in the current folder if there is one, else the package's."""
-    for folder in (Path.cwd(), Path.cwd() / "notebooks", Path.cwd() / OWN_COPY):
-        if notebooks(folder):
+    return next(iter(_nearby()), paths.NOTEBOOKS)
+
+
+def find_copy() -> Path:
+    """The learner's own copy, or the place for it. It is never the source."""
+    for folder in _nearby():
+        if not is_source(folder):
             return folder
-    return paths.NOTEBOOKS
+    return (Path.cwd().parent if is_source(Path.cwd()) else Path.cwd()) / OWN_COPY
+
+
+def is_source(folder: Path) -> bool:
+    """Whether `folder` holds the packaged notebooks, or a clone's tracked ones."""
+    folder = folder.resolve()
+    clone = folder.name == "notebooks" and (folder.parent / "lib/melonnet").is_dir()
+    return clone or folder == paths.NOTEBOOKS.resolve()
 
 
 def is_installed(folder: Path) -> bool:
@@ -64,76 +98,8 @@ def is_installed(folder: Path) -> bool:
 
 def refuse_installed(folder: Path) -> None:
     if is_installed(folder):
-        raise ValueError(
-            f"{folder} is inside the installed package, where an upgrade would lose "
+        message = _(
+            "{folder} is inside the installed package, where an upgrade would lose "
             "your work. Choose another folder."
         )
-
-
-def select(folder: Path, exercises: Sequence[str] = ()) -> list[Path]:
-    """The notebooks for `exercises`, such as ["5.3"], or all of them if it is empty."""
-    found = notebooks(folder)
-    if not found:
-        raise ValueError(f"There are no exercise notebooks in {folder}.")
-    for exercise in exercises:
-        if exercise not in found:
-            raise ValueError(
-                f"There is no exercise {exercise!r} in {folder}. "
-                f"Choose from {', '.join(found)}."
-            )
-    return [path for key, path in found.items() if not exercises or key in exercises]
-
-
-def read(path: Path) -> NotebookNode:
-    try:
-        return nbformat.reads(path.read_text(encoding="utf-8"), as_version=4)
-    except (ValueError, TypeError, AttributeError, nbformat.ValidationError) as error:
-        raise ValueError(f"{path} is not a readable notebook: {error}") from error
-
-
-def tags(cell: NotebookNode) -> list[str]:
-    return cell.metadata.get("tags", [])
-
-
-def title(notebook: NotebookNode) -> str:
-    """The first heading, such as "5.3 English title · 中文标题"."""
-    return notebook.cells[0].source.partition("\n")[0].lstrip("# ")
-
-
-def parameters(notebook: NotebookNode) -> dict[str, Parameter]:
-    """The `name = literal  # meaning` lines of the cell tagged `parameters`."""
-    cells = [cell.source for cell in notebook.cells if "parameters" in tags(cell)]
-    found = {}
-    for line in "\n".join(cells).splitlines():
-        try:
-            (statement,) = ast.parse(line).body
-            if not isinstance(statement, ast.Assign):
-                continue
-            default = ast.literal_eval(statement.value)
-        except (SyntaxError, ValueError):
-            continue  # a comment, or a learner's own code
-        name = ast.unparse(statement.targets[0])
-        # ast counts columns in bytes.
-        comment = line.encode("utf-8")[statement.end_col_offset :].decode("utf-8")
-        if isinstance(default, Value):
-            found[name] = Parameter(name, default, comment.strip("# "))
-    return found
-
-
-def printed(cell: NotebookNode) -> str:
-    """What a cell wrote to standard output."""
-    outputs = cell.get("outputs", [])
-    return "".join(output.text for output in outputs if output.get("name") == "stdout")
-
-
-def cell_claims(cell: NotebookNode) -> list[Claim]:
-    """A cell's `✓` and `✗` lines. Those of a practice check are not claims."""
-    if "practice" in tags(cell):
-        return []
-    lines = re.findall(r"^([✓✗]) (.+)$", printed(cell), flags=re.MULTILINE)
-    return [Claim(sentence, mark == "✓") for mark, sentence in lines]
-
-
-def claims(notebook: NotebookNode) -> list[Claim]:
-    """Every claim of an executed notebook, in order."""
-    return [claim for cell in notebook.cells for claim in cell_claims(cell)]
+        raise ValueError(message.format(folder=folder))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from melonnet.language import _
 from melonnet.workbook import console
 
 _RUNS = "build/runs"
@@ -28,24 +29,33 @@ def command() -> None:
 
 @command.command()
 @click.argument("folder", metavar="DIR", type=_FOLDER)
+@_exercises
+@click.option(
+    "--homework",
+    is_flag=True,
+    help="Leave out every answer, and add a place for the student's name and number.",
+)
 @console.plain_errors()
-def init(folder: Path) -> None:
-    """Copy the notebooks into DIR, for you to edit.
+def init(folder: Path, exercises: tuple[str, ...], homework: bool) -> None:
+    """Write a copy of the notebooks into DIR, for you to edit.
 
-    A file that is already there is never overwritten. Delete one to get it afresh.
+    Writes EXERCISES, or all ten. A file that is already there is never overwritten.
     """
-    _copy(folder)
-    click.echo(f"Next: go to {folder} and run `melonnet lab`.")
+    from melonnet.workbook import editions
+
+    _copy(folder, exercises, editions.HOMEWORK if homework else editions.LEARNER)
+    click.echo(_("Next: go to {folder} and run `melonnet lab`.").format(folder=folder))
 
 
-def _copy(folder: Path) -> None:
-    from melonnet.workbook.init import copy_workbook
+def _copy(folder: Path, exercises: tuple[str, ...], edition: str) -> None:
+    from melonnet.workbook.learner import copies
 
-    copied, kept = copy_workbook(folder.expanduser())
+    folder = folder.expanduser().absolute()
+    written, kept = copies.create(folder, exercises, edition)
     for name in kept:
-        click.echo(f"Kept your {name}")
-    files = "file" if len(copied) == 1 else "files"
-    click.echo(f"Copied {len(copied)} packaged {files} to {folder.absolute()}")
+        click.echo(_("Kept your {name}").format(name=name))
+    message = _("Notebooks copied to {folder}: {count}")
+    click.echo(message.format(folder=folder, count=len(written)))
 
 
 @command.command(context_settings={"ignore_unknown_options": True})
@@ -64,7 +74,7 @@ def lab(options: tuple[str, ...]) -> None:
     from melonnet.workbook.lab import launch
 
     if catalog.is_installed(catalog.find_workbook()):
-        _copy(Path(catalog.OWN_COPY))
+        _copy(Path(catalog.OWN_COPY), (), "learner")
     launch(console.workbook(), options)
 
 
@@ -76,13 +86,13 @@ def list_(exercises: tuple[str, ...]) -> None:
 
     Shows each parameter's default and meaning, for EXERCISES or for all ten.
     """
-    from melonnet.workbook import catalog
+    from melonnet.workbook import catalog, document, parameters
 
     for path in catalog.select(console.workbook(), exercises):
-        notebook = catalog.read(path)
-        parameters = catalog.parameters(notebook).values()
-        rows = [("", f"{p.name} = {p.default!r}", p.meaning) for p in parameters]
-        click.echo(f"\n{catalog.title(notebook)}\n{console.table(rows)}")
+        notebook = document.read(path)
+        found = parameters.declared(notebook).values()
+        rows = [("", f"{p.name} = {p.default!r}", p.meaning) for p in found]
+        click.echo(f"\n{document.title(notebook)}\n{console.table(rows)}")
 
 
 @command.command()
@@ -104,7 +114,9 @@ def list_(exercises: tuple[str, ...]) -> None:
     metavar="DIR",
     help="Where the executed notebooks go.",
 )
-@click.option("--strict", is_flag=True, help="Count a false claim as a failure.")
+@click.option(
+    "--strict", is_flag=True, help="Fail if a claim is false or was not measured."
+)
 @click.option(
     "--timeout",
     type=click.IntRange(min=1),
@@ -136,10 +148,10 @@ def run(
       melonnet run 5.5 5.6 -p seed 3
       melonnet run 5.5 -p data melons.csv -p target label
     """
-    from melonnet.workbook import catalog, parameters, runs
+    from melonnet.workbook import catalog, document, parameters, runs
 
     sources = catalog.select(console.workbook(), exercises)
-    values = parameters.assign(sources, dict(given))
+    values = parameters.assign(sources, given)
     out = out.expanduser()
     runs.prepare(out, sources)
     for name in dict(given):
@@ -148,14 +160,14 @@ def run(
             click.echo(f"{name} applies only to {', '.join(takers)}")
 
     from melonnet.workbook import report
-    from melonnet.workbook.execute import Job, save
+    from melonnet.workbook.execute import Job
     from melonnet.workbook.schedule import run_all
 
     jobs = [Job(path, values[path]) for path in sources]
     written: dict[Job, Path] = {}
 
     def keep(job: Job) -> None:
-        save(job.notebook, out / job.path.name)
+        document.save(job.notebook, out / job.path.name)
         written[job] = out / job.path.name
 
     run_all(jobs, keep, timeout, cores)

@@ -4,12 +4,10 @@ import logging
 import os
 import subprocess
 import time
-import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import nbformat
 import psutil
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
@@ -18,8 +16,9 @@ from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, document
 from melonnet.workbook.kernel import OwnKernel
+from melonnet.workbook.parameters import Value
 
 INTERRUPTED = "interrupted"
 
@@ -42,10 +41,10 @@ class Job:
     process's folder and rewrites the output file in place after every cell.
     """
 
-    def __init__(self, path: Path, values: Mapping[str, catalog.Value] = {}) -> None:
+    def __init__(self, path: Path, values: Mapping[str, Value] = {}) -> None:
         self.path = path
         self.number = catalog.number(path)
-        self.notebook = catalog.read(path)
+        self.notebook = document.read(path)
         self.notebook.metadata["papermill"] = {"parameters": {}}
         for cell in self.notebook.cells:
             cell.metadata.setdefault("tags", [])
@@ -154,14 +153,3 @@ def _join_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
         else:
             joined.append(output)
     return joined
-
-
-def save(notebook: NotebookNode, path: Path) -> None:
-    """Write a notebook so that `path` is always whole: the old file or the new."""
-    scratch = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        text = nbformat.writes(notebook) + "\n"
-        scratch.write_text(text, encoding="utf-8", newline="\n")
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)

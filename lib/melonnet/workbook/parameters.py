@@ -1,37 +1,96 @@
-"""Check `-p NAME VALUE` against the notebooks' own parameter cells."""
+"""A notebook's parameters, and the values that `-p NAME VALUE` gives them."""
 
+import ast
 import math
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
 import click
+from nbformat import NotebookNode
 
-from melonnet.workbook import catalog
-from melonnet.workbook.catalog import Parameter, Value
+from melonnet.language import _
+from melonnet.workbook import catalog, document
 
-_KINDS: dict[type, tuple[click.ParamType, str]] = {
-    bool: (click.BOOL, "true or false"),
-    int: (click.INT, "a whole number"),
-    float: (click.FLOAT, "a finite number"),
-    str: (click.STRING, "text"),
-}
+Value = bool | int | float | str
+
+PATHS = {"data", "data2", "picture"}
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    default: Value
+    meaning: str
+
+
+def cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """The code cells tagged `parameters`. Duplicating the cell makes a second."""
+    tagged = [cell for cell in notebook.cells if "parameters" in document.tags(cell)]
+    return [cell for cell in tagged if cell.cell_type == "code"]
+
+
+def settings(line: str) -> Iterator[Parameter]:
+    """Each `name = literal  # meaning` on a line, with or without an annotation."""
+    try:
+        statements = ast.parse(line).body
+    except (SyntaxError, ValueError):
+        return
+    for statement in statements:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(
+                ast.Name(name), value=ast.expr() as value
+            ):
+                try:
+                    default = ast.literal_eval(value)
+                except (ValueError, TypeError):
+                    continue  # a learner's own code
+                # ast counts columns in bytes.
+                comment = line.encode()[statements[-1].end_col_offset :].decode()
+                if isinstance(default, Value):
+                    yield Parameter(name, default, comment.strip("#; "))
+
+
+def declared(notebook: NotebookNode) -> dict[str, Parameter]:
+    """The parameters by name, each with the last value that the notebook gives it."""
+    lines = [line for cell in cells(notebook) for line in cell.source.split("\n")]
+    return {found.name: found for line in lines for found in settings(line)}
+
+
+def _offered(path: Path) -> dict[str, Parameter]:
+    """The parameters, with their published types where a learner has changed them.
+
+    So `-p eta 0.5` still works after an edit to `eta = 4`, or to `eta = 1 / 8`.
+    """
+    notebook = document.read(path)
+    found = declared(notebook)
+    code = "\n".join(cell.source for cell in cells(notebook))
+    published = document.about(notebook).get("defaults", {})
+    for name, default in published.items():
+        if re.search(rf"\b{name}\b *[:=,]", code):
+            found[name] = Parameter(name, default, "")
+    return found
 
 
 def convert(parameter: Parameter, text: str) -> Value:
     """Read `text` as the type of the parameter's default."""
-    if parameter.name == "data" and text:
-        # The kernel runs in the notebook's folder, not where the user stands.
+    if parameter.name in PATHS and text:
+        # The kernel does not run where the user stands.
         path = Path(text).expanduser().absolute()
-        if not path.is_file():
-            raise ValueError(f"data must be a file, and there is none at {path}.")
+        if not path.exists():
+            message = _(
+                "There is nothing at {path}, which you gave for {name}. "
+                "A relative path starts from the folder you are in, {folder}."
+            )
+            raise ValueError(
+                message.format(path=path, name=parameter.name, folder=Path.cwd())
+            )
         return str(path)
-    kind, wanted = _KINDS[type(parameter.default)]
-    if parameter.name == "seed" and kind is click.INT:
-        kind, wanted = click.IntRange(0, 2**32 - 1), "a whole number from 0 to 2³² − 1"
+    kind, message = _kind(parameter)
     refusal = ValueError(
-        f"{parameter.name} must be {wanted}, not {text!r}. "
-        f"Its default is {parameter.default!r}."
+        message.format(name=parameter.name, text=text, default=parameter.default)
     )
     try:
         value = kind.convert(text, None, None)
@@ -44,25 +103,63 @@ def convert(parameter: Parameter, text: str) -> Value:
     return value
 
 
+def _kind(parameter: Parameter) -> tuple[click.ParamType, str]:
+    """How to read a value, and what to say if that fails."""
+    match parameter.default:
+        case bool():
+            return click.BOOL, _(
+                "{name} must be true or false, not {text!r}. Its default is {default}."
+            )
+        case int() if parameter.name == "seed":
+            return click.IntRange(0, 2**32 - 1), _(
+                "{name} must be a whole number from 0 to 2³² − 1, not {text!r}."
+            )
+        case int():
+            return click.INT, _(
+                "{name} must be a whole number, not {text!r}. Its default is {default}."
+            )
+        case float():
+            return click.FLOAT, _(
+                "{name} must be a finite number, not {text!r}. "
+                "Its default is {default}."
+            )
+    return click.STRING, ""
+
+
 def assign(
-    notebooks: Sequence[Path], given: Mapping[str, str]
+    notebooks: Sequence[Path], given: Sequence[tuple[str, str]]
 ) -> dict[Path, dict[str, Value]]:
     """Give each value to the notebooks that have it. Refuse a name that none has."""
-    declared = {path: catalog.parameters(catalog.read(path)) for path in notebooks}
-    known = {name for parameters in declared.values() for name in parameters}
-    for name in given:
+    offered = {path: _offered(path) for path in notebooks}
+    known = {name for parameters in offered.values() for name in parameters}
+    names = [name for name, text in given]
+    for name in names:
         if name not in known:
-            lines = [f"There is no parameter {name!r}."]
-            if close := get_close_matches(name, known, n=1):
-                lines[0] += f" Did you mean {close[0]!r}?"
-            for path, parameters in declared.items():
-                lines.append(f"  {catalog.number(path)} has {', '.join(parameters)}")
-            raise ValueError("\n".join(lines))
+            raise ValueError(_unknown(name, known, offered))
+        if names.count(name) > 1:
+            message = _("The parameter {name} is given twice. Give it once.")
+            if f"{name}2" in known:
+                message = _("{name} is given twice. Call the second one {name}2.")
+            raise ValueError(message.format(name=name))
     return {
         path: {
             name: convert(parameters[name], text)
-            for name, text in given.items()
+            for name, text in given
             if name in parameters
         }
-        for path, parameters in declared.items()
+        for path, parameters in offered.items()
     }
+
+
+def _unknown(
+    name: str, known: set[str], offered: dict[Path, dict[str, Parameter]]
+) -> str:
+    message = _("There is no parameter {name!r}.")
+    if close := get_close_matches(name, known, n=1):
+        message = _("There is no parameter {name!r}. Did you mean {close[0]!r}?")
+    lines = [message.format(name=name, close=close)]
+    for path, parameters in offered.items():
+        line = _("{number} has {names}")
+        names = ", ".join(parameters)
+        lines.append("  " + line.format(number=catalog.number(path), names=names))
+    return "\n".join(lines)

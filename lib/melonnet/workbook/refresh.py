@@ -1,6 +1,5 @@
 """For maintainers: execute the notebooks and rewrite their stored outputs."""
 
-import hashlib
 import sys
 from collections import Counter
 from pathlib import Path
@@ -8,14 +7,13 @@ from pathlib import Path
 import click
 from nbformat import NotebookNode
 
-from melonnet.workbook import catalog, console, report
-from melonnet.workbook.execute import Job, save
+from melonnet.workbook import catalog, console, document, editions, report
+from melonnet.workbook.execute import Job
 from melonnet.workbook.schedule import run_all
 
 
-def tidy(notebook: NotebookNode) -> NotebookNode:
+def tidy(notebook: NotebookNode, exercise: str) -> NotebookNode:
     """Keep only what is the same for every run, machine and editor."""
-    own = {key: value for key, value in notebook.metadata.items() if key == "melonnet"}
     notebook.metadata = NotebookNode(
         kernelspec={
             "display_name": "Python 3",
@@ -23,16 +21,22 @@ def tidy(notebook: NotebookNode) -> NotebookNode:
             "name": "python3",
         },
         language_info={"name": "python", "pygments_lexer": "ipython3"},
-        **own,
+        melonnet={
+            "exercise": exercise,
+            "format": editions.FORMAT,
+            "edition": editions.SOURCE,
+            "language": editions.ENGLISH,
+            "summary": document.about(notebook).get("summary", ""),
+            "defaults": editions.defaults(notebook),
+        },
     )
     notebook.nbformat_minor = 5  # the first with cell ids
     seen: Counter[str] = Counter()
     for cell in notebook.cells:
-        tags = catalog.tags(cell)
+        tags = document.tags(cell)
         cell.metadata = NotebookNode({"tags": tags} if tags else {})
-        seen[cell.source] += 1
-        key = f"{seen[cell.source]} {cell.source}".encode()
-        cell["id"] = hashlib.sha256(key).hexdigest()[:8]
+        seen[cell.source.strip()] += 1
+        cell["id"] = document.fingerprint(cell, seen[cell.source.strip()])
     return notebook
 
 
@@ -54,7 +58,7 @@ def main(exercises: tuple[str, ...]) -> None:
         if job.path.read_bytes() != before[job.path]:
             job.error = "it was edited during the run, so it is left as it is"
         if not job.error:
-            save(tidy(job.notebook), job.path)
+            document.save(tidy(job.notebook, job.number), job.path)
             written[job] = Path(job.path.name)
 
     run_all(jobs, store)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, document
 
 
 def prepare(out: Path, sources: Sequence[Path]) -> None:
@@ -23,7 +23,7 @@ def prepare(out: Path, sources: Sequence[Path]) -> None:
 
 def _is_result(path: Path) -> bool:
     try:
-        return "papermill" in catalog.read(path).metadata
+        return "papermill" in document.read(path).metadata
     except ValueError:
         return False
 
@@ -37,7 +37,7 @@ def finished(folder: Path, exercises: Sequence[str]) -> list[Path]:
         )
     results = catalog.select(folder, exercises)
     for path in results:
-        if catalog.read(path).metadata.get("papermill", {}).get("exception"):
+        if document.read(path).metadata.get("papermill", {}).get("exception"):
             raise ValueError(
                 f"{path} stopped part of the way. Run {catalog.number(path)} again."
             )

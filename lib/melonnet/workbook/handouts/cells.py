@@ -13,7 +13,7 @@ from nbconvert.filters import strip_ansi
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
-from melonnet.workbook import catalog
+from melonnet.workbook import document, parameters
 from melonnet.workbook.handouts import prose
 
 WORKSHEET_TAGS = {"task", "background", "practice"}
@@ -31,7 +31,7 @@ class RenderCells(Preprocessor):
     ) -> tuple[NotebookNode, dict]:
         kept = []
         for position, cell in enumerate(nb.cells, start=1):
-            tags = set(catalog.tags(cell))
+            tags = set(document.tags(cell))
             if resources["worksheet"] and (
                 "solution" in tags or not tags & WORKSHEET_TAGS
             ):
@@ -71,7 +71,7 @@ def _render(cell: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str
 def _stub(cell: NotebookNode) -> str:
     """A practice cell without its check, and without an answer typed into it."""
     stub, check = _split(cell.source, ("check",))
-    marked = re.search(r"^[✓✗] ", catalog.printed(cell), flags=re.MULTILINE)
+    marked = re.search(r"^[✓✗] ", document.printed(cell), flags=re.MULTILINE)
     if "..." in stub and not marked:
         return stub
     name = check.rpartition(",")[2].strip(" )\n") or "answer"
@@ -168,7 +168,7 @@ def settings(notebook: NotebookNode) -> list[dict[str, Any]]:
     """Each parameter's value in this run, and its default if that was changed."""
     given = notebook.metadata.get("papermill", {}).get("parameters", {})
     rows = []
-    for name, parameter in catalog.parameters(notebook).items():
+    for name, parameter in parameters.declared(notebook).items():
         value, default = given.get(name, parameter.default), parameter.default
         changed = value != default
         if name == "data":  # a teacher's folders are not for the class

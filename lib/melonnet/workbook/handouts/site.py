@@ -16,7 +16,7 @@ from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 from nbformat import NotebookNode
 from PIL import Image
 
-from melonnet.workbook import catalog
+from melonnet.workbook import catalog, document
 from melonnet.workbook.handouts import cells, maths, prose
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -31,7 +31,7 @@ class Exercise:
 
     def __post_init__(self) -> None:
         self.number = catalog.number(self.path)
-        title = catalog.title(self.notebook).removeprefix(self.number).strip()
+        title = document.title(self.notebook).removeprefix(self.number).strip()
         self.english, _, self.chinese = title.partition(" · ")
         self.summary = self.notebook.metadata.get("melonnet", {}).get("summary", "")
         self.file = f"{self.path.stem}.html"
@@ -40,7 +40,7 @@ class Exercise:
     def thumbnail(self) -> dict[str, str] | None:
         """A small copy of the first figure, or of the one tagged `thumbnail`."""
         ranked = sorted(
-            self.notebook.cells, key=lambda c: "thumbnail" not in catalog.tags(c)
+            self.notebook.cells, key=lambda c: "thumbnail" not in document.tags(c)
         )
         for output in (output for cell in ranked for output in cell.get("outputs", [])):
             if png := output.get("data", {}).get("image/png"):
@@ -73,7 +73,7 @@ def build(notebooks: list[Path], out: Path) -> Path:
 
 
 def _read(path: Path) -> NotebookNode:
-    notebook = catalog.read(path)
+    notebook = document.read(path)
     if not notebook.cells:
         raise ValueError(f"{path} has no cells.")
     for position, cell in enumerate(notebook.cells, start=1):
