@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melonnet.study import answers, check, claim
-from melonnet.study.practice import Prediction, Task
-from melonnet.study.practice.marking import mark
+from melonnet.study.practice import Prediction, Task, mark
 
 
 def product(a, b):

@@ -1,8 +1,6 @@
 """The lesson's names, whatever the learner's cells do."""
 
 import pytest
-from IPython.core.interactiveshell import InteractiveShell
-from traitlets.config import Config
 
 PARAMETERS = "seed = 0\neta = 0.5  # the learning rate"
 IMPORTS = """
@@ -29,13 +27,6 @@ LESSON = """
 core.train(net, x, [0, 1, 1, 0], core.SGD(eta), epochs=3, seed=0, progress=False)
 result = [twice(total), max(rows[1]), table.a.sum(), rng.random(), net.predict(x).sum()]
 """
-
-
-@pytest.fixture
-def shell():
-    config = Config({"HistoryManager": {"enabled": False}})
-    yield InteractiveShell.instance(config=config)
-    InteractiveShell.clear_instance()
 
 
 def run(shell, *cells):

@@ -31,13 +31,20 @@ def answers(name: str) -> None:
     task = find(name)
     title = _("Marking points") if isinstance(task, Written) else _("Worked solution")
     text = f"{_hints(name)}\n\n{_folded(title, task.worked)}"
-    _display(text, _("Hints and solution {name}").format(name=name))
+    plain = _("Hints and solution {name}").format(name=name)
+    _display({"text/markdown": text, "text/plain": plain})
 
 
 def hints(name: str) -> None:
     """Show the hints alone, folded."""
-    if text := _hints(name):
-        _display(text, _("Hints {name}").format(name=name))
+    if bundle := hints_bundle(name):
+        _display(bundle)
+
+
+def hints_bundle(name: str) -> dict[str, str]:
+    """The output of `hints`, which is empty for a task that has none."""
+    text, plain = _hints(name), _("Hints {name}").format(name=name)
+    return {"text/markdown": text, "text/plain": plain} if text else {}
 
 
 def _hints(name: str) -> str:
@@ -52,8 +59,8 @@ def _folded(title: str, body: str) -> str:
     return f"<details><summary>{title}</summary>\n\n{body.strip()}\n\n</details>"
 
 
-def _display(markdown: str, plain: str) -> None:
+def _display(bundle: dict[str, str]) -> None:
     if get_ipython():
-        display({"text/markdown": markdown, "text/plain": plain}, raw=True)
+        display(bundle, raw=True)
     else:
-        say(markdown)
+        say(bundle["text/markdown"])
