@@ -3,7 +3,11 @@
 from importlib import import_module
 
 # Imported on first use, so that `import melonnet` costs nothing.
-_LAZY = {"BPClassifier": "melonnet.estimator", "load_table": "melonnet.data.tables"}
+_LAZY = {
+    "BPClassifier": "melonnet.estimator",
+    "load_table": "melonnet.data.tables",
+    "read_digit": "melonnet.data.pictures",
+}
 
 __all__ = list(_LAZY)
 

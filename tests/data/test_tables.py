@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sklearn.datasets import load_breast_cancer, load_digits, load_iris
 
 from melonnet import load_table
-from melonnet.data import grid
+from melonnet.data import cells
 from melonnet.paths import DATA
 
 MELONS = (DATA / "watermelon_3.0.csv").read_text(encoding="utf-8")
@@ -174,7 +174,7 @@ def test_target_by_name_or_number(read, target):
             None,
             "'note' looks like free text",
         ),
-        ("0.5,a\n" * (grid.MAX_ROWS + 2), None, "limit of 50,000 rows"),
+        ("0.5,a\n" * (cells.MAX_ROWS + 2), None, "limit of 50,000 rows"),
         (("0.5," * 1001 + "a\n") * 3, None, "limit of 1,000 columns"),
     ],
     ids=lambda value: ascii(value)[:30],
@@ -191,7 +191,7 @@ def test_unreadable_files(tmp_path):
     path.write_bytes(b"not a zip")
     with pytest.raises(ValueError, match="not a readable xlsx"):
         load_table(path)
-    path.write_bytes(bytes(grid.MAX_MEGABYTES * 10**6 + 1))
+    path.write_bytes(bytes(cells.MAX_MEGABYTES * 10**6 + 1))
     with pytest.raises(ValueError, match="limit of 20 MB"):
         load_table(path)
 

@@ -10,6 +10,7 @@ import numpy as np
 from melonnet import paths
 from melonnet.core.checks import choose
 from melonnet.core.layer import Array
+from melonnet.data.idx import unpack
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -63,9 +64,9 @@ def mnist(split: str) -> tuple[Array, Array]:
     """The "train" or "test" images, (n, 28, 28) float32 in [0, 1], and their digits."""
     prefix = "mnist/" + choose("split", split, {"train": "train", "test": "t10k"})
 
-    def idx(name: str, header: int) -> Array:
-        content = gzip.decompress(_read(f"{prefix}-{name}-ubyte.gz"))
-        return np.frombuffer(content, np.uint8, offset=header)
+    def idx(name: str, axes: int) -> Array:
+        return unpack(
+            gzip.decompress(_read(f"{prefix}-{name}-idx{axes}-ubyte.gz")), axes
+        )
 
-    images = idx("images-idx3", 16).reshape(-1, 28, 28) / np.float32(255)
-    return images, idx("labels-idx1", 8).astype(int)
+    return idx("images", 3) / np.float32(255), idx("labels", 1).astype(int)

@@ -2,225 +2,174 @@
 
 import os
 import re
-from pathlib import Path
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from melonnet.data import columns
-from melonnet.data.grid import MAX_COLUMNS, read_grid
+from melonnet.data import columns, layout
+from melonnet.data.files import reading
+from melonnet.language import _
 
-HOW_TO_NAME = (
-    "Give the class column's name or 0-based number as target, "
-    "such as target=0 or -p target 0 for the first."
-)
+Names = str | int | Iterable[str | int]
+Notes = dict[str, list[str]]  # each line of the summary, and the {names} for it
 
 
-def load_table(path: str | os.PathLike[str], target: str | int | None = None) -> Bunch:
-    """Read a CSV, TSV, text or xlsx table with one example in each row.
+def load_table(
+    path: str | os.PathLike[str],
+    target: str | int | None = None,
+    *,
+    drop: Names = (),
+    keep: Names = (),
+    missing: str = "fill",
+    header: bool | int | None = None,
+) -> Bunch:
+    """Read a CSV, text, xlsx or ARFF table with one example in each row.
 
-    `target` is the class column's name or 0-based number; the default is the last.
-    The result has `data` (float64, unscaled, categories one-hot), `target`
-    (0 to k − 1), `feature_names`, `target_names` and a printable `summary`.
-    A table that cannot be read with confidence raises ValueError.
+    `target`, `drop` and `keep` take column names or 0-based numbers. `missing` is
+    "fill", "drop" or "refuse". `header` is True, False or the header's row number.
+    The result has `data` (unscaled, one-hot), `target` (0 to k − 1) and a `summary`
+    of every guess; see docs/own-data.md. A table in doubt raises ValueError.
     """
-    file = Path(path).expanduser()
-    try:
-        return _load(file, target)
-    except OSError as error:
-        raise ValueError(f"{file.name}: {error.strerror}.") from error
-    except ValueError as error:
-        raise ValueError(f"{file.name}: {error}") from None
+    notes: Notes = defaultdict(list)
+    with reading(path) as file:
+        if missing not in ("fill", "drop", "refuse"):
+            raise ValueError(_("missing must be 'fill', 'drop' or 'refuse'."))
+        table, decimal, headed, how = layout.read(file, header)
+        dropped, kept = _select(table, drop), _select(table, keep)
+        if target in (None, ""):
+            target = layout.guess_class(table.drop(columns=dropped), headed)
+        label = _find(table, target)
+        table = _without_gaps(table, [label], missing, notes)
+        used, ids = _choose_inputs(table.drop(columns=label), dropped, kept, notes)
+        table = _without_gaps(table, used * (missing != "fill"), missing, notes)
+        classes = _classes(_merged(table[label], kept, notes))
+        inputs = [_input(table[name], decimal, kept, notes) for name in used]
+        unfilled = _one_hot(inputs)
 
-
-def _load(file: Path, target: str | int | None) -> Bunch:
-    grid, separator = read_grid(file)
-    table, notes = _find_table(grid)
-    decimal = _decimal_mark(table, separator)
-    label = _find_target(list(table.columns), target)
-    which = "the last column" if label == table.columns[-1] else "the target"
-    codes, classes = _classes(table[label], decimal, f"{which}, {label!r},")
-
-    inputs: list[pd.Series] = []
-    used: dict[str, list[str]] = {"Numbers": [], "Categories, one-hot": []}
-    for name, column in table.drop(columns=label).items():
-        if columns.is_row_number(column, first=name == table.columns[0]):
-            notes.append(f"Left out: {name} (a row number or id can leak the class)")
-            continue
-        columns.require_complete(column)
-        if columns.is_numeric(column):
-            inputs.append(columns.numbers(column, decimal))
-            used["Numbers"].append(name)
-        else:
-            inputs += _one_hot(column)
-            used["Categories, one-hot"].append(name)
-        if len(inputs) > MAX_COLUMNS:
-            raise ValueError(
-                f"one-hot coding passes the limit of {MAX_COLUMNS:,} inputs."
-            )
-    if not inputs:
-        raise ValueError("there are no inputs, only the class and row numbers.")
-
-    counts = zip(classes, np.bincount(codes), strict=True)
-    sheet = "" if separator else " (first sheet)"
+    size = _("{file}: {rows:,} rows, {inputs:,} inputs")
+    size = size if unfilled.shape[1] > 1 else _("{file}: {rows:,} rows, 1 input")
+    counts = [f"{name} ({n:,})" for name, n in classes.value_counts(sort=False).items()]
     summary = [
-        f"{file.name}{sheet}: {len(table):,} rows, {len(inputs)} input"
-        + "s" * (len(inputs) > 1),
-        *(f"{kind}: {_listed(names)}" for kind, names in used.items() if names),
-        *notes,
-        f"Classes in {label}: " + ", ".join(f"{name} ({n:,})" for name, n in counts),
+        size.format(file=file.name, rows=len(table), inputs=unfilled.shape[1]),
+        *how,
+        *(line.format(names=", ".join(names)) for line, names in notes.items()),
+        _("Classes in {name}: {counts}").format(name=label, counts=", ".join(counts)),
     ]
     return Bunch(
-        data=np.column_stack(inputs).astype(np.float64),
-        target=codes,
-        feature_names=[column.name for column in inputs],
-        target_names=classes,
+        data=unfilled.fillna(unfilled.median()).to_numpy(float, copy=True),
+        unfilled=unfilled.to_numpy(float, copy=True),
+        target=classes.cat.codes.to_numpy(int),
+        feature_names=list(unfilled),
+        target_names=list(classes.cat.categories),
+        target_column=label,
+        ids=table[ids].fillna("?").tolist() if ids else None,
+        first_rows=pd.concat([c.head() for c in [*inputs, classes]], axis=1),
         summary="\n".join(summary),
     )
 
 
-def _listed(names: list[str], most: int = 12) -> str:
-    rest = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + rest
-
-
-def _find_table(grid: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Take off any title and the header. Return the named columns and what was done."""
-    filled = (grid != "").sum(axis=1)
-    width = filled.mode().max()
-    if width < 2:
-        raise ValueError(
-            "found only one column. Separate the cells with commas, semicolons, tabs "
-            "or spaces. In xlsx, put the table on the first sheet."
-        )
-    start = next(  # a title has too few or too many cells, and most are not numbers
-        row
-        for row, count in filled.items()
-        if width / 2 < count <= width + 1
-        or sum(map(columns.is_number_like, grid.loc[row])) > count / 2
-    )
-    notes = [f"Skipped: the title above row {start}"] if start > grid.index[0] else []
-    grid = grid.loc[start:]
-    grid = grid.loc[:, (grid != "").any()]
-    if len(grid) < 3:
-        raise ValueError("the table has too few rows to learn from.")
-
-    names = [""] * grid.shape[1]
-    if _has_header(grid):
-        names, grid = grid.iloc[0].tolist(), grid.iloc[1:]
-    else:
-        notes.append(f"No header: row {start} is data")
-    stray = grid.iloc[:, -1] != ""
-    if not names[-1] and 0 < stray.mean() < 0.5:
-        raise ValueError(
-            f"row {stray.idxmax()} has more cells than the others. "
-            "Look for a stray separator, or put quotes round a value that holds one."
-        )
-    names = [name or f"column {i}" for i, name in enumerate(names)]
-    names = [f"{n} ({i})" if names.count(n) > 1 else n for i, n in enumerate(names)]
-    return grid.set_axis(names, axis=1), notes
-
-
-def _has_header(grid: pd.DataFrame) -> bool:
-    """Let each column vote on whether its first cell is unlike those below it."""
-    top = grid.iloc[0].tolist()
-    named = [cell for cell in top[:-1] if cell]
-    if len(named) > 2 and named == [str(i) for i in range(len(named))]:
-        return True  # pandas' default names
-    votes = 0
-    for cell, (_, below) in zip(top, grid.iloc[1:500].items(), strict=True):
-        if not cell:
-            continue
-        if columns.is_numeric(below):
-            votes += -1 if columns.is_number_like(cell) else 1
-        elif columns.fold(cell) in set(below.map(columns.fold)):
-            votes -= 1
-        elif not columns.is_varied(below):
-            votes += 1
-    if votes == 0 and any(map(columns.is_number_like, top)):
-        raise ValueError(
-            f"cannot tell whether row {grid.index[0]} ({_listed(top)}) is the header. "
-            "Start the table with a row of column names that are not numbers."
-        )
-    return votes >= 0
-
-
-def _decimal_mark(table: pd.DataFrame, separator: str) -> str:
-    """A comma if most fractions have one, unless they could all be thousands."""
-    cells = "\n".join(table.to_numpy().ravel())
-    commas = re.findall(r"^[-+−]?(\d*,\d+)(?:[eE][-+]?\d+)?$", cells, re.MULTILINE)
-    points = re.findall(r"^[-+−]?\d*\.\d+$", cells, re.MULTILINE)
-    thousands = all(re.fullmatch(r"[1-9]\d{0,2},\d{3}", cell) for cell in commas)
-    certain = separator == ";" or not thousands
-    return "," if certain and len(commas) > len(points) else "."
-
-
-def _find_target(names: list[str], target: str | int | None) -> str:
-    wanted = "" if target is None else " ".join(str(target).split())
-    if not wanted:
-        return names[-1]
+def _find(table: pd.DataFrame, wanted: object) -> str:
+    """The column of this name or number. A string is a name first."""
+    names, text = list(table), " ".join(str(wanted).split())
     by_number = [
-        n for i, n in enumerate(names) if wanted in (str(i), str(i - len(names)))
+        n for i, n in enumerate(names) if text in (str(i), str(i - len(names)))
     ]
-    exact = [name for name in names if name == wanted]
-    by_name = exact or [
-        name for name in names if columns.fold(name) == columns.fold(wanted)
-    ]
-    found = (
-        (by_name or by_number) if isinstance(target, str) else (by_number or by_name)
-    )
-    if len(found) != 1:
-        raise ValueError(
-            f"there is no column {target!r}. The columns, numbered 0 to "
-            f"{len(names) - 1}, are {_listed(names, 40)}."
-        )
+    by_name = [n for n in names if n == text]
+    by_name += [n for n in names if columns.fold(n) == columns.fold(text)]
+    found = by_name + by_number if isinstance(wanted, str) else by_number + by_name
+    if not found:
+        message = _("there is no column {name!r}. Columns 0 to {last} are: {names}")
+        listed = textwrap.shorten(", ".join(names), 600)
+        raise ValueError(message.format(name=wanted, last=len(names) - 1, names=listed))
     return found[0]
 
 
-def _classes(
-    column: pd.Series, decimal: str, called: str
-) -> tuple[np.ndarray, list[str]]:
-    columns.require_complete(column)
-    if columns.is_numeric(column):
-        values = columns.numbers(column, decimal)
-        if columns.is_varied(values) or (values % 1 != 0).any():
-            raise ValueError(
-                f"{called} holds measurements such as "
-                f"{column.iloc[0]}, not classes. {HOW_TO_NAME}"
-            )
-        codes, levels = pd.factorize(values, sort=True)
-        classes = [str(int(level)) for level in levels]
-    else:
-        if columns.is_varied(column.map(columns.fold)):
-            raise ValueError(
-                f"{called} has {column.nunique():,} different values, "
-                f"too many to be classes. {HOW_TO_NAME}"
-            )
-        codes, classes = columns.categories(column)
-    if len(classes) == 1:
-        raise ValueError(
-            f"{called} has only one class, {classes[0]!r}, "
-            f"and at least two are needed. {HOW_TO_NAME}"
-        )
-    alone = pd.Series(np.bincount(codes)[codes] == 1, index=column.index)
-    if alone.any():
-        problem = (
-            "no other row has the class {}. Correct it, add more or delete the row."
-        )
-        columns.refuse(column, alone, problem)
-    return codes, classes
-
-
-def _one_hot(column: pd.Series) -> list[pd.Series]:
-    if columns.is_varied(column.map(columns.fold)):
-        raise ValueError(
-            f"column {column.name!r} looks like free text: it has "
-            f"{column.nunique():,} different values, such as {column.iloc[0][:40]!r}. "
-            "Delete it, or turn it into plain numbers or a few categories."
-        )
-    codes, levels = columns.categories(column)
+def _select(table: pd.DataFrame, names: Names) -> list[str]:
+    if isinstance(names, str):
+        names = [names] if names in table else re.findall(r"[^,，\s][^,，]*", names)
     return [
-        pd.Series(codes == code, name=f"{column.name}={level}")
-        for code, level in enumerate(levels)
+        _find(table, n) for n in (names if isinstance(names, Iterable) else [names])
     ]
+
+
+def _without_gaps(
+    table: pd.DataFrame, names: list[str], missing: str, notes: Notes
+) -> pd.DataFrame:
+    for name in names:
+        if (gaps := table[name].isna()).any():
+            problem = _("the value is missing. Fill it in, or set missing to 'fill'.")
+            columns.refuse(table[name], gaps & (missing == "refuse"), problem)
+            line = _("Rows left out for a missing value: {names}")
+            notes[line].append(f"{name} ({gaps.sum():,})")
+            table = table[~gaps]
+    return table
+
+
+def _choose_inputs(
+    table: pd.DataFrame, dropped: list[str], kept: list[str], notes: Notes
+) -> tuple[list[str], str | None]:
+    """The columns to learn from, and the one that best identifies a row."""
+    used, ids, texts = [], [], []
+    for name, column in table.items():
+        if name in dropped or column.isna().all():
+            notes[_("Left out, as asked or empty: {names}")].append(name)
+        elif name not in kept and columns.is_id(column):
+            notes[_("Left out, as ids: {names}")].append(name)
+            ids.append(name)
+        elif name not in kept and columns.is_text(column):
+            notes[_("Left out, as names or free text: {names}")].append(name)
+            texts.append(name)
+        else:
+            used.append(name)
+    if not used:
+        raise ValueError(_("no column is left as an input. Name one in keep."))
+    return used, next(iter(ids), None)
+
+
+def _merged(column: pd.Series, kept: list[str], notes: Notes) -> pd.Series:
+    merged = {} if column.name in kept else columns.spellings(column)
+    for rare, usual in merged.items():
+        notes[_("Spellings merged: {names}")].append(
+            f"{column.name} ({rare} → {usual})"
+        )
+    return column.replace(merged)
+
+
+def _input(column: pd.Series, decimal: str, kept: list[str], notes: Notes) -> pd.Series:
+    """The column as floats or as categories."""
+    if columns.is_numeric(column):
+        values, unit = columns.numbers(column, decimal)
+        notes[_("Numbers: {names}")].append(column.name + f" ({unit})" * bool(unit))
+        filled = _("Missing numbers filled with the median: {names}")
+    else:
+        values = _merged(column, kept, notes).fillna("?").astype("category")
+        notes[_("Categories, one-hot: {names}")].append(column.name)
+        filled = _("Missing categories filled with '?': {names}")
+    if gaps := column.isna().sum():
+        notes[filled].append(f"{column.name} ({gaps:,})")
+    return values
+
+
+def _one_hot(inputs: list[pd.Series]) -> pd.DataFrame:
+    if sum(c.nunique() if c.dtype == "category" else 1 for c in inputs) > 1_000:
+        raise ValueError(_("the table is over the limit of 1,000 inputs."))
+    parts = [pd.get_dummies(c.to_frame(), prefix_sep="=") for c in inputs]
+    return pd.concat(parts, axis=1)
+
+
+def _classes(column: pd.Series) -> pd.Series:
+    if not columns.can_be_class(column):
+        message = _(
+            "the target, {name!r}, holds measurements, names or only one class."
+        )
+        raise ValueError(message.format(name=column.name))
+    values = columns.plain_numbers(column)
+    whole = np.isfinite(values).all()
+    classes = (values.astype(int) if whole else column).astype("category")
+    problem = _("no other row has the class {value}. Correct it, or delete the row.")
+    columns.refuse(column, ~classes.duplicated(keep=False), problem)
+    return classes.cat.rename_categories(str)
