@@ -1,80 +1,117 @@
 """Figures for exercise 5.1."""
 
+from collections.abc import Mapping, Sequence
+
 import numpy as np
 from matplotlib.figure import Figure
 
 from melonnet.core import Network
-from melonnet.core.activations import ACTIVATIONS
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
 from melonnet.study.plots.common import two_classes
 from melonnet.study.plots.plane import Plane
 
 CLASSES = ("class 0", "class 1")
+SQUARE = Plane((-0.4, 1.4), (-0.4, 1.4))
+BLUE, RED, GREY = COLOURS["blue"], COLOURS["red"], COLOURS["grey"]
+
+Runs = Sequence[tuple[Array, Array]]  # a perceptron's weights and its mistakes
 
 
-def same_outputs(panels: dict[str, tuple[Array, Array]]) -> Figure:
-    """For each named model, its outputs against those of every network."""
-    fig, axes = figure(1, len(panels), (6.8, 3.1))
-    for ax, (name, (model, networks)) in zip(axes, panels.items(), strict=True):
-        ax.axline((0.5, 0.5), slope=1, color=COLOURS["grey"], lw=0.8, zorder=0)
-        ax.plot(model, networks.T, "o", color=COLOURS["blue"], ms=5)
-        ax.axhspan(0, 1, color="#f0f0f0", zorder=-1)
-        ax.set(xlabel=f"output of {name}", xlim=(-0.15, 1.15), ylim=(-0.15, 1.15))
-    axes[0].set_ylabel("output of the deep networks")
+def depths(x: Array, outputs: Mapping[str, Mapping[int, Array]]) -> Figure:
+    """For each activation, the outputs of networks with several depths."""
+    fig, axes = figure(1, len(outputs), (7.5, 2.9))
+    for ax, (name, by_depth) in zip(axes, outputs.items(), strict=True):
+        for (depth, output), dashes in zip(
+            by_depth.items(), ["-", "--", "-."], strict=True
+        ):
+            ax.plot(x, output, dashes, label=f"hidden layers: {depth}")
+        ax.set(title=name, xlabel="input x", ylabel="output")
+    fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return fig
 
 
-def diagonals(x: Array, y: Array) -> Figure:
-    """XOR's two classes, as two segments that cross."""
-    fig, ax = figure(size=(4.8, 2.8))
-    ax.plot(*x[y == 1].T, color=COLOURS["blue"])
-    ax.plot(*x[y == 0].T, "--", color=COLOURS["red"])
-    two_classes(ax, x, y, CLASSES)
-    ax.plot(0.5, 0.5, "k*", ms=11, label="midpoint of both")
-    ax.set(xlabel="$x_1$", ylabel="$x_2$")
-    ax.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
-    fig.legend(loc="outside right center")
-    return fig
-
-
-def boundaries(x: Array, y: Array, nets: dict[str, Network]) -> Figure:
-    """Each network's output around the unit square."""
-    fig, axes = figure(1, len(nets), (7.5, 2.55), sharey=True)
-    plane = Plane((-0.4, 1.4), (-0.4, 1.4))
-    for ax, (name, net) in zip(axes, nets.items(), strict=True):
-        outputs = net.predict(plane.points)
-        plane.shade(ax, outputs)
+def classifiers(panels: Mapping[str, tuple[Array, Array, Array]]) -> Figure:
+    """For each title: the points, their labels and the outputs on `SQUARE`."""
+    fig, axes = figure(1, len(panels), (7.5, 2.7), sharey=True)
+    for ax, (title, (x, y, outputs)) in zip(axes, panels.items(), strict=True):
+        SQUARE.shade(ax, outputs)
         two_classes(ax, x, y, CLASSES)
         if np.abs(outputs - 0.5).max() < 0.01:
             ax.text(0.5, 0.5, "ŷ = ½\neverywhere", ha="center", va="center")
-        ax.set(title=name, xlabel="$x_1$", xticks=[0, 1], yticks=[0, 1])
-    axes[0].set_ylabel("$x_2$")
+        ax.set(title=title, xlabel="x₁", xticks=[0, 1], yticks=[0, 1])
+    axes[0].set_ylabel("x₂")
     fig.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return fig
 
 
-def learning(
-    x: Array, y: Array, net: Network, linear: Network, activation: str
-) -> Figure:
-    """The hidden activation, and its boundary beside a linear network's."""
-    fig, (left, right) = figure(1, 2, (7.5, 3.2), width_ratios=[1, 2])
-    z = np.linspace(-3, 3, 61)
-    left.plot(z, z, "--", color=COLOURS["grey"], lw=1.2)
-    left.plot(z, ACTIVATIONS[activation]().f(z), color="black")
-    left.set(title=activation, xlabel="z", ylabel="f(z)", ylim=(-3, 3))
-    left.set(xticks=[-3, 0, 3], yticks=[-3, 0, 3])
+def boundaries(x: Array, y: Array, nets: Mapping[str, Network]) -> Figure:
+    """Each network's output around the unit square."""
+    return classifiers(
+        {k: (x, y, net.predict(SQUARE.points)) for k, net in nets.items()}
+    )
 
-    plane = Plane((-1.6, 2.6), (-1, 1.5))
-    plane.shade(right, net.predict(plane.points))
-    # A linear network's scores at three points give its whole boundary.
-    origin, across, up = linear.forward(np.eye(3, 2, -1))[:, 0]
-    ends = np.array(plane.extent[:2])
-    line = (origin + (across - origin) * ends) / (origin - up)
-    right.plot(ends, line, "--", color=COLOURS["grey"], lw=1.2, label="identity")
-    two_classes(right, x, y, CLASSES)
-    correct = np.sum((net.predict(x)[:, 0] > 0.5) == y)
-    right.set(title=f"{correct} of {len(y)} right", xlabel="x₁", ylabel="x₂")
-    right.set(xticks=[-1, 0, 1, 2], yticks=[-1, 0, 1])
-    fig.legend(loc="outside right center")
+
+def one_model(
+    nets: Sequence[Network], collapsed: Sequence[Array], fits: Sequence[Array]
+) -> Figure:
+    """Each start's hidden and collapsed weights: linear output first, then sigmoid."""
+    fig, (left, right) = figure(1, 2, (7.5, 3.2))
+    kinds = [
+        ("linear output", "linear regression", "o", COLOURS["green"]),
+        ("sigmoid output", "logistic regression", "^", COLOURS["purple"]),
+    ]
+    for net, u, fit, kind in zip(nets, collapsed, fits, kinds, strict=True):
+        output, model, marker, colour = kind
+        v = net.layers[0].params["w"][..., 0]
+        left.plot(*v.T, marker, color=colour, ms=5, label=output)
+        right.plot(*u.T[:2], marker, color=colour, ms=6)
+        right.plot(*fit[:2], "o", color="black", mfc="none", ms=15)
+        label = f"{model}\n({fit[0]:.2f}, {fit[1]:.2f})"
+        right.annotate(label, fit[:2], (14, 0), textcoords="offset points", va="center")
+    left.set(title="the first hidden neuron", xlabel="v₁₁", ylabel="v₂₁")
+    right.set(title="the collapsed network", xlabel="u₁ (density)", ylabel="u₂ (sugar)")
+    right.update_datalim([(-0.5, 0), (6, 14)])
+    fig.legend(loc="outside lower center", ncols=2)
+    return fig
+
+
+def perceptron(corners: Array, on_and: Runs, on_xor: Runs) -> Figure:
+    """A line for AND, the reason that XOR has none, and the mistakes on both."""
+    fig, (left, middle, right) = figure(1, 3, (7.5, 2.8), width_ratios=[1, 1, 1.5])
+    w = on_and[0][0]
+    SQUARE.shade(left, 0.5 + 5 * (SQUARE.points @ w[:2] - w[2]) / np.hypot(*w[:2]))
+    two_classes(left, corners, corners.prod(axis=1), CLASSES)
+
+    labels = corners.sum(axis=1) % 2
+    middle.plot(*corners[labels == 1].T, color=BLUE, lw=1)
+    middle.plot(*corners[labels == 0].T, "--", color=RED, lw=1)
+    two_classes(middle, corners, labels, CLASSES)
+    middle.plot(0.5, 0.5, "k*", ms=11, label="midpoint of both classes")
+    for ax, name in [(left, "AND"), (middle, "XOR")]:
+        ax.set(title=name, xlabel="x₁", ylabel="x₂", xticks=[0, 1], yticks=[0, 1])
+        ax.set(xlim=SQUARE.extent[:2], ylim=SQUARE.extent[2:])
+
+    for runs, name, dashes in [(on_and, "AND", "-"), (on_xor, "XOR", "--")]:
+        mean = np.mean([run[1] for run in runs], axis=0)
+        right.plot(np.arange(len(mean)) + 1, mean, dashes, color="black")
+        right.text(len(mean), mean[-1] + 0.2, name, ha="right")
+    right.set(title="mean of all the starts", xlabel="epoch", ylim=(-0.2, 4.6))
+    right.set(ylabel="mistakes in the epoch", yticks=range(5))
+    fig.legend(*middle.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    return fig
+
+
+def approximation(x: Array, wanted: Array, hidden: Array, output: Array) -> Figure:
+    """The hidden neurons' outputs, and their weighted sum beside the wanted curve."""
+    fig, (left, right) = figure(1, 2, (7.5, 3.0), width_ratios=[1, 1.5])
+    left.plot(x, hidden / np.abs(hidden).max(), color=GREY, lw=0.9)
+    left.set(title="the hidden neurons", xlabel="x", ylabel="output ÷ largest output")
+    left.set(yticks=[-1, 0, 1], ylim=(-1.05 if hidden.min() < 0 else -0.05, 1.05))
+    right.plot(x, wanted, "--", color="black", lw=1.2, label="wanted")
+    right.plot(x, output, color=BLUE, label="network")
+    gap = np.abs(output - wanted).max()
+    right.set(title=f"largest gap: {gap:.3f}", xlabel="x", ylabel="output")
+    right.set(ylim=(-0.8, 2.2), yticks=[0, 1, 2])
+    right.legend(loc="upper left")
     return fig

@@ -6,6 +6,8 @@ from itertools import product
 import numpy as np
 
 from melonnet.core import Momentum, SquaredError, mlp, train
+from melonnet.exercises.ex5_01.your_turn import STEPS
+from melonnet.language import _
 from melonnet.study.practice import Prediction, Task
 
 
@@ -16,7 +18,7 @@ def _far_output() -> float:
     return float(net.predict([[2, 3]])[0, 0])
 
 
-def one_layer(
+def at_origin(
     v: np.ndarray,
     gamma: np.ndarray,
     w: np.ndarray,
@@ -31,7 +33,7 @@ def one_layer(
 def _layer_inputs(rng: np.random.Generator, size: int) -> tuple:
     d, q, l = size, size + 2, size + 1
     params = (rng.normal(size=shape) for shape in [(d, q), (q,), (q, l), (l,)])
-    return *params, rng.uniform(1.5, 3), rng.uniform(0.3, 1)
+    return *params, rng.uniform(-3, 3), rng.uniform(-1, 1)
 
 
 def _probed_layer(*args: np.ndarray) -> tuple:
@@ -49,12 +51,13 @@ def _wrong_layer(fault: str, *args: np.ndarray) -> tuple:
         "unscaled": gamma - c,
         "lost": 0 * gamma,
     }.get(fault, a * gamma - c)
-    return a * v @ w, (hidden @ w + theta) * (-1 if fault == "bias" else 1)
+    slopes = v @ w * (1 if fault == "no a" else a)
+    return slopes, (hidden @ w + theta) * (-1 if fault == "bias" else 1)
 
 
 def parity_network(d: int) -> tuple:
     # Every hidden neuron sees s, the number of ones, and neuron h outputs
-    # max(0, s − h). So the output's slope changes by w[h] at s = h. A zigzag
+    # max(0, s − h). So the output's slope changes by w[h] at s = h. A line
     # through 0, 1, 0, 1, ... has slopes 1, −1, 1, ..., so w = 1, −2, 2, −2, ...
     v, gamma = np.ones((d, d)), np.arange(d)
     w = 2 * (-1.0) ** np.arange(d)
@@ -63,30 +66,56 @@ def parity_network(d: int) -> tuple:
 
 
 def _judge_parity(result: tuple, d: int) -> str | None:
-    v, gamma, w = (np.asarray(part, float) for part in result)
+    v, gamma, w = result
     if not (gamma.ndim == 1 and w.shape == gamma.shape and v.shape == (d, len(w))):
-        found = f"{v.shape}, {gamma.shape} and {w.shape}"
-        return f"The shapes should be ({d}, q), (q,) and (q,), not {found}."
-    for bits in product([0, 1], repeat=d):
-        output = np.maximum(0, bits @ v - gamma) @ w
-        if abs(output - sum(bits) % 2) > 1e-6:
-            return f"At x = {bits} the output is {output:.5g}, not {sum(bits) % 2}."
-    return None
+        message = _("The shapes should be ({d}, q), (q,) and (q,), not {found}.")
+        return message.format(d=d, found=f"{v.shape}, {gamma.shape}, {w.shape}")
+    bits = np.array(sorted(product([0, 1], repeat=d), key=sum))
+    ones, outputs = bits.sum(axis=1), np.maximum(0, bits @ v - gamma) @ w
+    missed = np.flatnonzero(np.abs(outputs - ones % 2) > 1e-6)
+    if not missed.size:
+        return None
+    k, s = missed[0], ones[missed[0]]
+    if s == 0:
+        message = _(
+            "At x = {x} the output is {found:.5g}, not 0. A neuron with a negative "
+            "threshold is already on there."
+        )
+    elif np.ptp(outputs[ones == s]) > 1e-6:
+        message = _(
+            "At x = {x} the output is {found:.5g}, not {wanted}. Another input with as "
+            "many ones gives a different output. Parity depends only on the number of "
+            "ones, so try giving each neuron equal weights on all its inputs."
+        )
+    else:
+        message = _(
+            "Your outputs are right while the number of ones is less than {s}. At "
+            "x = {x} the output is {found:.5g}, not {wanted}. So the slope must change "
+            "by a further {change:+.5g} where the number of ones is {before}. Add a "
+            "neuron that turns on there, or correct its output weight."
+        )
+    found, wanted = outputs[k], s % 2
+    facts = {"s": s, "before": s - 1, "change": wanted - found}
+    return message.format(x=bits[k].tolist(), found=found, wanted=wanted, **facts)
 
 
 def _wrong_parity(fault: str, d: int) -> tuple:
     v, gamma, w = parity_network(d)
+    if fault == "xor":
+        return v[:, :2], gamma[:2], w[:2]
     weights = {"slopes": np.sign(w), "all twos": 2 * np.sign(w)}.get(fault, w)
     return v, {"bias": -gamma, "late": gamma + 1}.get(fault, gamma), weights
 
 
-TASKS = {
+TASKS = STEPS | {
     "a": Prediction(
         outcome=_far_output,
+        tolerance=1e-4,
         hints=[
-            "Whatever its depth, the network computes $w_1 x_1 + w_2 x_2 - \\theta$.",
-            r"The output at $(0, 0)$ gives $\theta$. The *changes* from there to the "
-            "other two points give $w_1$ and $w_2$.",
+            "Try a smaller network first, with one hidden layer of two neurons. Write "
+            "its output in terms of $x_1$ and $x_2$.",
+            "How much does the output change when $x_1$ rises from 0 to 1? And from 1 "
+            "to 2? Do the same for $x_2$.",
         ],
         mistakes={
             3.6: "You took 2 × 0.9 + 3 × 0.6, which counts the output at the origin "
@@ -103,19 +132,19 @@ TASKS = {
     ),
     "b": Task(
         inputs=_layer_inputs,
-        solution=one_layer,
+        solution=at_origin,
         reference=_probed_layer,
-        outputs=("weights", "thresholds"),
+        outputs=("slopes", "offsets"),
         hints=[
             "Put the expression for `b` into the expression for the output.",
-            "Multiply out. What multiplies `x` is `weights`, and everything else is "
-            "*minus* `thresholds`.",
+            "By the chain rule, $\\partial \\hat{y}_j / \\partial x_i$ is a sum over "
+            "the hidden neurons. Each term has three factors.",
             "With `x = 0` the hidden layer outputs `c - a * gamma`. What does the "
             "network output then?",
         ],
         mistakes={
-            "You returned a bias. Thresholds are subtracted, so change the sign of "
-            "the constant term.": partial(_wrong_layer, "bias"),
+            "You returned the outputs at x = 0. The offsets are minus those "
+            "outputs.": partial(_wrong_layer, "bias"),
             "You left out c. Every hidden neuron adds it, and it then passes through "
             "w.": partial(_wrong_layer, "no c"),
             "c has the wrong sign. It raises the hidden outputs, whereas gamma lowers "
@@ -124,10 +153,12 @@ TASKS = {
             "subtracted before f is applied.": partial(_wrong_layer, "unscaled"),
             "You kept theta alone. The hidden layer's constants also reach the "
             "output, through w.": partial(_wrong_layer, "lost"),
+            "The slopes lack a factor. The chain rule also passes through f, whose "
+            "slope is a.": partial(_wrong_layer, "no a"),
         },
     ),
     "c": Task(
-        inputs=lambda rng, size: (size + 1,),
+        inputs=lambda rng, size: ([2, 3, 4, int(rng.integers(5, 9))][size - 1],),
         solution=parity_network,
         judge=_judge_parity,
         outputs=("v", "gamma", "w"),
@@ -139,8 +170,8 @@ TASKS = {
             "weight is the *change* of slope at its bend.",
         ],
         mistakes={
-            "Your weights are the slopes of the zigzag. Earlier neurons stay on, so "
-            "each weight must be the change of slope.": partial(
+            "Your weights are the slopes between the bends. Earlier neurons stay on, "
+            "so each weight must be the change of slope.": partial(
                 _wrong_parity, "slopes"
             ),
             "The first bend is different: there the slope goes from 0 to 1, not from "
@@ -150,6 +181,8 @@ TASKS = {
             ),
             "Your bends are one step late. The output must already be 1 at s = 1, so "
             "the first bend is at s = 0.": partial(_wrong_parity, "late"),
+            "Two neurons are enough only for d = 2. After s = 2 your output keeps "
+            "falling, so it needs a new bend at each s.": partial(_wrong_parity, "xor"),
         },
     ),
 }
