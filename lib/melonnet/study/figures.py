@@ -5,6 +5,7 @@ import warnings
 from typing import Any
 
 import matplotlib as mpl
+import wcwidth
 from IPython.display import display
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
@@ -68,6 +69,21 @@ def figure(
 def literal(text: object) -> str:
     """A user's text made safe as a label, where `$` would start maths."""
     return str(text).replace("$", r"\$")
+
+
+def wrapped(text: object, width: int, lines: int) -> str:
+    """A user's text as a label of a few lines. A Chinese character is two letters wide.
+
+    Text that is still too long loses its middle, since names often differ at the end.
+    """
+    whole, width = " ".join(str(text).split()), max(width, 4)
+    parts = wcwidth.wrap(whole, width)
+    kept = min(len(whole) - 1, width * lines)
+    while len(parts) > lines:
+        head = kept // 3
+        parts = wcwidth.wrap(f"{whole[:head]}…{whole[head - kept :]}", width)
+        kept -= 1
+    return literal("\n".join(parts))
 
 
 def png(fig: Figure, scale: float, **options: Any) -> bytes:
