@@ -10,10 +10,11 @@ from functools import cache
 from multiprocessing import get_context
 from statistics import median
 
-from benchmarks import cnn, dense, elman, som
+from benchmarks import cnn, dense, elman, recipes, som
 from benchmarks.case import Case, Run
 
-CASES = {case.name: case for part in (dense, som, elman, cnn) for case in part.CASES}
+PARTS = dense, som, elman, cnn, recipes
+CASES = {case.name: case for part in PARTS for case in part.CASES}
 
 
 @cache
@@ -64,17 +65,9 @@ def compare(case: Case) -> str:
 
 def agreement() -> str:
     """The instructions that each side uses, and that both do the same work."""
-    import torch
-    from threadpoolctl import threadpool_info
+    from benchmarks.agreement import check  # PyTorch stays out of our own process
 
-    from benchmarks.twins import check_agreement
-
-    kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
-    return (
-        f"BLAS kernels: {', '.join(kernels) or 'unknown'}. "
-        f"PyTorch: {torch.backends.cpu.get_cpu_capability()}, "
-        f"{torch.get_num_threads()} threads.\n{check_agreement()}"
-    )
+    return check()
 
 
 def main() -> None:

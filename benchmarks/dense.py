@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -27,27 +28,27 @@ def flat_mnist() -> tuple[np.ndarray, np.ndarray]:
     return x.reshape(-1, 784), y
 
 
-def fitting(models: list, data: sides.Data) -> Run:
+def fitting(model: Any, data: sides.Data) -> Run:
     x, y = data()
 
     def run() -> Callable[[], str]:
-        for model in models:
-            model.fit(x, y)
+        model.fit(x, y)
         return lambda: sides.accuracy(model.predict_proba(x[:2000]), y[:2000])
 
     return run
 
 
 def ours(data: sides.Data, **settings: object) -> Run:
-    return fitting([melonnet.BPClassifier(**settings, random_state=0)], data)
+    """The data come scaled, for both sides."""
+    model = melonnet.BPClassifier(**settings, standardise=False, random_state=0)
+    return fitting(model, data)
 
 
-def peer(data: sides.Data, seeds: int = 1, **settings: object) -> Run:
+def mlp_classifier(seed: int, **settings: object) -> Any:
     from sklearn.neural_network import MLPClassifier
 
     warnings.filterwarnings("ignore", "Stochastic Optimizer")
-    model = partial(
-        MLPClassifier,
+    return MLPClassifier(
         settings["hidden"],
         str(settings["activation"]).replace("sigmoid", "logistic"),
         solver=settings["optimizer"],
@@ -58,8 +59,30 @@ def peer(data: sides.Data, seeds: int = 1, **settings: object) -> Run:
         alpha=0,
         momentum=0,
         nesterovs_momentum=False,
+        random_state=seed,
     )
-    return fitting([model(random_state=seed) for seed in range(seeds)], data)
+
+
+def peer(data: sides.Data, **settings: object) -> Run:
+    return fitting(mlp_classifier(0, **settings), data)
+
+
+def one_seed(seed: int, x: np.ndarray, y: np.ndarray) -> Any:
+    return mlp_classifier(seed, **BOOK, batch_size=1, epochs=3).fit(x, y)
+
+
+def peer_seeds() -> Run:
+    """joblib keeps its workers between calls, so the warm-up pays for their start."""
+    from joblib import Parallel, delayed, parallel_config
+
+    x, y = IRIS()
+
+    def run() -> Callable[[], str]:
+        with parallel_config("loky", idle_worker_timeout=5):
+            models = Parallel(-1)(delayed(one_seed)(i, x, y) for i in range(SEEDS))
+        return lambda: sides.accuracy(models[-1].predict_proba(x), y)
+
+    return run
 
 
 def many_seeds() -> Run:
@@ -90,10 +113,10 @@ mnist_net = partial(
     core.mlp, [784, 128, 10], "relu", "cross_entropy", seed=0, dtype=np.float32
 )
 ON_MNIST.peers.update(sides.fused_pytorch(mnist_net, flat_mnist, 64, 2))
-LOOP = partial(peer, IRIS, SEEDS, **BOOK, batch_size=1, epochs=3)
+WIDE = BOOK | {"hidden": (512,), "activation": "relu", "batch_size": 200, "epochs": 1}
 
 CASES = [
-    case("dense, per sample, Iris", 6, IRIS, **BOOK, batch_size=1, epochs=20),
+    case("dense, per sample, Iris", 5, IRIS, **BOOK, batch_size=1, epochs=20),
     case("dense, full batch, Iris", 3, IRIS, **BOOK, batch_size=150, epochs=1000),
     case("dense, mini-batch, digits", 3, DIGITS, **SMALL),
     case(
@@ -105,5 +128,6 @@ CASES = [
         epochs=30,
     ),
     ON_MNIST,
-    Case("dense, 100 seeds", 150, many_seeds, {"MLPClassifier in a loop": LOOP}, 3),
+    case("dense, wide, plain SGD, MNIST", 2, flat_mnist, **WIDE),
+    Case("dense, 100 seeds", 100, many_seeds, {"MLPClassifier, joblib": peer_seeds}, 3),
 ]

@@ -43,33 +43,26 @@ def pytorch(
 
     import torch
 
-    from benchmarks.twins import tensor, twin
+    from benchmarks import torch_models as models
 
     torch.set_num_threads(threads or torch.get_num_threads())
     (x, labels), net = data(), build()
-    inputs, y, start = tensor(x, net), torch.from_numpy(labels), twin(net)
-    if tuned and net.heavy:
-        start = start.to(memory_format=torch.channels_last)
-
-    @torch.inference_mode()
-    def predict(model: torch.nn.Module, rows: int | None = None) -> torch.Tensor:
-        model.eval()
-        return torch.cat(
-            [model(part).softmax(1) for part in inputs[:rows].split(batch)]
-        )
+    inputs, y = models.tensor(x, net), torch.from_numpy(labels)
+    start = models.tuned_model(net) if tuned else models.same_model(net)
 
     def fit() -> Callable[[], str]:
         model = copy.deepcopy(start)
         optimizer = torch.optim.Adam(model.parameters(), LR, fused=tuned)
         for _ in range(epochs):
-            for rows in torch.randperm(len(y)).split(batch):
-                optimizer.zero_grad()
-                scores = model(inputs.index_select(0, rows))
-                torch.nn.functional.cross_entropy(scores, y[rows]).backward()
-                optimizer.step()
-        return lambda: accuracy(predict(model, 2000), labels[:2000])
+            models.fit(model, optimizer, inputs, y, torch.randperm(len(y)).split(batch))
+        return lambda: accuracy(
+            models.predict(model, inputs[:2000], 500), labels[:2000]
+        )
 
-    return fit if epochs else lambda: partial(accuracy, predict(start), labels)
+    def predict() -> Callable[[], str]:
+        return partial(accuracy, models.predict(start, inputs, batch), labels)
+
+    return fit if epochs else predict
 
 
 def fused_pytorch(*work: object) -> dict[str, Side]:

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -17,8 +18,26 @@ from melonnet.core.optimizers import OPTIMIZERS
 FLOATS = [np.float64, np.float32]  # float32 data trains in float32, which is faster
 
 
+def _scaling(x: Array) -> tuple[Array, Array]:
+    """Each input's mean, and its standard deviation or else its range.
+
+    The range is for an input that is often at its least value, such as a pixel. One
+    that is nearly always blank has a tiny deviation, which would magnify its noise.
+    An input that never varies says nothing, and becomes 0.
+    """
+    least, moments = x.min(axis=0), StandardScaler().fit(x)
+    often_least = np.mean(x == least, axis=0) > 0.1
+    spread = np.where(often_least, x.max(axis=0) - least, moments.scale_)
+    spread = np.where(spread > 0, spread, np.inf)
+    return moments.mean_.astype(x.dtype), spread.astype(x.dtype)
+
+
+def _scaled(x: Array, scaling: tuple[Array, Array] | None) -> Array:
+    return x if scaling is None else (x - scaling[0]) / scaling[1]
+
+
 class BPClassifier(ClassifierMixin, BaseEstimator):
-    """A feed-forward network trained by backpropagation. Scale the inputs first.
+    """A feed-forward network trained by backpropagation.
 
     hidden        units in the hidden layer, or a tuple with one number per layer
     activation    "relu", "sigmoid", "tanh" or "identity"
@@ -30,8 +49,10 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
     epochs        passes over the data
     random_state  the seed of the starting weights and the shuffling
     verbose       whether a long fit shows a progress bar
+    standardise   whether to centre and scale each input, by the training rows
 
-    After `fit`, `loss_curve_` has each epoch's error and `network_` the network.
+    After `fit`, `loss_curve_` has each epoch's error and `network_` the network,
+    which takes (X − mean) / spread for `mean, spread = scaling_`.
     """
 
     def __init__(
@@ -46,6 +67,7 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
         epochs: int = 100,
         random_state: int | np.random.RandomState | np.random.Generator | None = None,
         verbose: bool = False,
+        standardise: bool = True,
     ) -> None:
         self.hidden = hidden
         self.activation = activation
@@ -57,6 +79,7 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
         self.epochs = epochs
         self.random_state = random_state
         self.verbose = verbose
+        self.standardise = standardise
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         optimizer = choose("optimizer", self.optimizer, OPTIMIZERS)(self.lr)
@@ -75,9 +98,10 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
         net = mlp(
             sizes, self.activation, self.loss, init=self.init, seed=rng, dtype=x.dtype
         )
+        scaling = _scaling(x) if self.standardise else None
         history = train(
             net,
-            x,
+            _scaled(x, scaling),
             targets,
             optimizer,
             epochs=self.epochs,
@@ -85,7 +109,7 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
             seed=rng,
             progress=self.verbose,
         )
-        self.classes_, self.network_ = classes, net
+        self.classes_, self.network_, self.scaling_ = classes, net, scaling
         self.loss_curve_ = history.loss.tolist()
         return self
 
@@ -93,7 +117,7 @@ class BPClassifier(ClassifierMixin, BaseEstimator):
         """One column for each of `classes_`. Sigmoid outputs are scaled to add to 1."""
         check_is_fitted(self, "network_")
         x = validate_data(self, X, dtype=FLOATS, reset=False)
-        outputs = self.network_.predict(x)
+        outputs = self.network_.predict(_scaled(x, self.scaling_))
         if outputs.shape[1] == 1:
             return np.hstack([1 - outputs, outputs])
         outputs = outputs + np.finfo(outputs.dtype).tiny  # all may have saturated to 0

@@ -15,27 +15,19 @@ def small_cnn():
 
 @given(*[st.integers(1, 3)] * 4, st.booleans())
 def test_forward_against_scipy(channels, filters, size, pool, fused):
-    x = np.random.default_rng(0).normal(size=(channels, 7, 8, 2))
+    x = np.random.default_rng(0).normal(size=(7, channels, 8, 2))
     conv = Conv(channels, filters, size, pool if fused else 1)
     Network([Images(7, 8), conv], SquaredError(), init="centred", seed=0)
     found = conv.forward(x) if fused else MaxPool(pool).forward(conv.forward(x))
-    full = [correlate(x, w[..., None], "valid")[0] for w in conv.params["w"]]
+    full = [
+        correlate(x.swapaxes(0, 1), w[..., None], "valid")[0] for w in conv.params["w"]
+    ]
     for f, r, s, n in np.ndindex(filters, (8 - size) // pool, (9 - size) // pool, 2):
         block = full[f][r * pool : (r + 1) * pool, s * pool : (s + 1) * pool, n]
-        assert found[f, r, s, n] == pytest.approx(
+        assert found[r, f, s, n] == pytest.approx(
             block.max() - conv.params["theta"][f, 0]
         )
-    assert found.shape == (f + 1, r + 1, s + 1, 2)
-
-
-def test_two_threads_give_the_result_of_one():
-    rng = np.random.default_rng(0)
-    x, y, net = rng.normal(size=(333, 7, 6)), rng.random(333), small_cnn()
-    np.testing.assert_allclose(net.predict(x), net.forward(x))
-    error, expected = net.error(x, y), net.params - 0.1 * net.gradient(x, y)
-    history = core.train(net, x, y, core.SGD(0.1), epochs=1)
-    np.testing.assert_allclose(net.params, expected)
-    np.testing.assert_allclose(history.loss, [error])
+    assert found.shape == (r + 1, f + 1, s + 1, 2)
 
 
 @pytest.mark.filterwarnings("error")

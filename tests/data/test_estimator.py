@@ -76,3 +76,19 @@ def test_a_diverged_fit_leaves_no_model():
         model.fit(X, Y)
     with pytest.raises(NotFittedError):
         model.predict(X)
+
+
+def test_raw_inputs_are_standardised_unless_that_is_turned_off():
+    rng = np.random.default_rng(0)
+    x = np.column_stack([rng.normal(60_000, 15_000, 400), rng.uniform(18, 70, 400)])
+    y = x[:, 1] > 44
+    assert BPClassifier(random_state=0).fit(x, y).score(x, y) > 0.97
+    assert BPClassifier(random_state=0, standardise=False).fit(x, y).score(x, y) < 0.8
+
+
+def test_a_pixel_that_is_nearly_always_blank_is_not_magnified():
+    x, y = datasets.load_digits(return_X_y=True)
+    mean, spread = BPClassifier(epochs=1).fit(x, y).scaling_
+    assert (
+        np.abs((x - mean) / spread).max() < 4 < StandardScaler().fit_transform(x).max()
+    )

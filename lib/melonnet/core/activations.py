@@ -9,6 +9,8 @@ from melonnet.core.layer import Array, Layer
 class Activation(Layer):
     """A function f applied to each value alone: ∂E/∂input = f′ · ∂E/∂output."""
 
+    bounds = (-np.inf, np.inf)  # of the values that f can take
+
     def f(self, z: Array) -> Array:
         raise NotImplementedError
 
@@ -25,6 +27,8 @@ class Activation(Layer):
 
 
 class Sigmoid(Activation):
+    bounds = (0, 1)
+
     def f(self, z: Array) -> Array:
         return expit(z)  # 1 / (1 + exp(−z)), without the overflow
 
@@ -33,6 +37,8 @@ class Sigmoid(Activation):
 
 
 class Tanh(Activation):
+    bounds = (-1, 1)
+
     def f(self, z: Array) -> Array:
         return np.tanh(z)
 
@@ -41,6 +47,8 @@ class Tanh(Activation):
 
 
 class ReLU(Activation):
+    bounds = (0, np.inf)
+
     def f(self, z: Array) -> Array:
         return z.clip(0.0, np.inf)  # max(0, z); NumPy's maximum is slow with a scalar
 

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from melonnet.core.checks import choose
-from melonnet.core.layer import Array, Shape
+from melonnet.core.checks import choose, count
+from melonnet.core.layer import Array
+from melonnet.core.network import Network
+from melonnet.core.passes import sample_axis
 
 # Each gives the rows of one epoch, in order, from the m rows (of every replica).
 SAMPLINGS: dict[str, Callable[[Array, np.random.Generator], Array]] = {
@@ -16,34 +18,38 @@ SAMPLINGS: dict[str, Callable[[Array, np.random.Generator], Array]] = {
 
 
 class Batches:
-    """Iterating gives one epoch: (samples seen so far, n, inputs, targets)."""
+    """Iterating gives one epoch, as (inputs, targets, number of samples)."""
 
     def __init__(
         self,
-        lead: Shape,
+        net: Network,
         x: Array,
         y: Array,
-        axis: int,
-        size: int,
+        size: int | None,
         sampling: str,
         rng: np.random.Generator,
     ) -> None:
-        self.m, self.size, self.rng = x.shape[axis], size, rng
+        axis = sample_axis(net, x)
+        self.m, self.rng = x.shape[axis], rng
+        self.size = self.m if size is None else min(count("batch_size", size), self.m)
         self.draw = choose("sampling", sampling, SAMPLINGS)
-        self.whole = size == self.m and sampling != "replacement"  # order is moot
-        self.rows = np.broadcast_to(np.arange(self.m), (*lead, self.m))
+        self.whole = self.size == self.m and sampling != "replacement"  # in any order
+        self.rows = np.broadcast_to(np.arange(self.m), (*net.replica_shape, self.m))
         self.x, self.y, self.offset = x, y, np.array(0)
         if axis and not self.whole:  # stack the replicas' sets; each reads its own rows
             self.x, self.y = x.reshape(-1, *x.shape[2:]), y.reshape(-1, *y.shape[2:])
             self.offset = self.m * np.arange(len(x))[:, None]
         self.targets = y  # in the order of the latest epoch
+        self.progress = 0.5  # the share of the epoch done, at the middle of this batch
 
-    def __iter__(self) -> Iterator[tuple[int, int, Array, Array]]:
+    def __iter__(self) -> Iterator[tuple[Array, Array, int]]:
         if self.whole:
-            yield 0, self.m, self.x, self.y
+            yield self.x, self.y, self.m
             return
         order = self.draw(self.rows, self.rng) + self.offset
         self.targets = self.y.take(order, 0)
         for start in range(0, self.m, self.size):
             rows = order[..., start : start + self.size]
-            yield start, rows.shape[-1], self.x.take(rows, 0), self.y.take(rows, 0)
+            n = rows.shape[-1]
+            self.progress = (start + n / 2) / self.m
+            yield self.x.take(rows, 0), self.y.take(rows, 0), n

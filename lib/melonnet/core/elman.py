@@ -6,7 +6,7 @@ import numpy as np
 
 from melonnet.core.activations import ACTIVATIONS
 from melonnet.core.checks import choose, count
-from melonnet.core.dense import Dense, minus_ones
+from melonnet.core.dense import Dense
 from melonnet.core.layer import Array, Layer
 
 
@@ -49,18 +49,18 @@ class Elman(Layer):
         u, f = self.params["u"], self.activation.f
         self._x = np.ascontiguousarray(x.swapaxes(-2, -3))  # (..., steps, n, inputs)
         # The inputs' share waits for no earlier step, so one product does it all.
-        share = self.dot(_stacked(self._x), self.params["v"])
+        share = _stacked(self._x) @ self.params["v"]
         share -= self.params["gamma"]
         self._b = share.reshape(*u.shape[:-2], *self._x.shape[-3:-1], -1)
         previous = None
         for b in np.moveaxis(self._b, -3, 0):
             if previous is not None:
-                b += self.dot(previous, u)
+                b += previous @ u
             b[...] = f(b)
             previous = b
         return self._b.swapaxes(-2, -3) if self.every_step else self._b[..., -1, :, :]
 
-    def backward(self, grad: Array) -> Array:
+    def fill_grads(self, grad: Array) -> None:
         slope = self.activation.slope(self._b)
         delta = np.zeros_like(self._b)  # (..., steps, n, hidden)
         self._delta = np.moveaxis(delta, -3, 0)
@@ -73,16 +73,18 @@ class Elman(Layer):
             self._delta[::-1], np.moveaxis(slope, -3, 0)[::-1], strict=True
         ):
             if later is not None and not self.truncated:
-                d += self.dot(later, back)
+                d += later @ back
             d *= s
             later = d
         # Every step shares the weights, so each gradient is one sum over steps and n.
         flat, before = _stacked(delta), _stacked(self._b[..., :-1, :, :])
-        self.dot(_stacked(self._x).mT, flat, self.grads["v"])
-        self.dot(before.mT, _stacked(delta[..., 1:, :, :]), self.grads["u"])
-        self.dot(minus_ones(flat.shape[-2], flat.dtype), flat, self.grads["gamma"])
-        if self.first:
-            return grad
+        self.grads["v"][...] = _stacked(self._x).mT @ flat
+        self.grads["u"][...] = before.mT @ _stacked(delta[..., 1:, :, :])
+        self.grads["gamma"][...] = -flat.sum(axis=-2, keepdims=True)
+
+    def backward(self, grad: Array) -> Array:
+        self.fill_grads(grad)
+        delta = np.moveaxis(self._delta, 0, -3)
         return (delta @ self.params["v"].mT[..., None, :, :]).swapaxes(-2, -3)
 
 
@@ -93,9 +95,13 @@ class PerStep(Dense):
         # Steps first is how Elman stores them, so stacking them copies nothing.
         return _unstacked(super().forward(_stacked(x.swapaxes(-2, -3))), x.shape[-3])
 
+    def fill_grads(self, grad: Array) -> None:
+        super().fill_grads(_stacked(grad.swapaxes(-2, -3)))
+
     def backward(self, grad: Array) -> Array:
+        self.fill_grads(grad)
         flat = _stacked(grad.swapaxes(-2, -3))
-        return _unstacked(super().backward(flat), grad.shape[-3])
+        return _unstacked(flat @ self.params["w"].mT, grad.shape[-3])
 
 
 def _stacked(a: Array) -> Array:

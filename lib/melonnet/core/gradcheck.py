@@ -5,8 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
+from melonnet.core import inputs
 from melonnet.core.layer import Array
 from melonnet.core.network import Network
+from melonnet.core.prediction import mean_error
 
 
 def numerical_gradient(f: Callable[[], ArrayLike], v: Array, h: float = 1e-6) -> Array:
@@ -29,9 +31,9 @@ def numerical_gradient(f: Callable[[], ArrayLike], v: Array, h: float = 1e-6) ->
 def gradient_error(net: Network, x: ArrayLike, y: ArrayLike, h: float = 1e-6) -> float:
     """The relative gap between BP's gradient and the numerical: under 1e-6 if right."""
     analytic = net.gradient(x, y)
-    inputs, targets, _ = net.checked(x, y)
+    x, y = inputs.examples(net, x, y)
     numeric = numerical_gradient(
-        lambda: net.mean_error(net.forward(inputs), targets), net.params, h
+        lambda: mean_error(net, net.forward(x), y), net.params, h
     )
     size = np.linalg.norm(analytic) + np.linalg.norm(numeric)
     return float(np.linalg.norm(analytic - numeric) / max(size, np.finfo(float).tiny))

@@ -23,9 +23,6 @@ class Loss:
         """∂E_k/∂z, which is the book's −g."""
         raise NotImplementedError
 
-    def check(self, y: Array) -> None:
-        """Refuse targets for which this loss means nothing."""
-
 
 class SquaredError(Loss):
     """The book's (5.4): ½ Σ_j (ŷ_j − y_j)², with ŷ = f(z)."""
@@ -37,10 +34,10 @@ class SquaredError(Loss):
         return self.activation.f(z)
 
     def terms(self, z: Array, y: Array) -> Array:
-        return 0.5 * (self.activation.f(z) - y) ** 2
+        return 0.5 * (self.output(z) - y) ** 2
 
     def gradient(self, z: Array, y: Array) -> Array:
-        y_hat = self.activation.f(z)
+        y_hat = self.output(z)
         return self.activation.slope(y_hat) * (y_hat - y)  # (5.10)
 
 
@@ -54,36 +51,22 @@ class BinaryCrossEntropy(Loss):
         return np.logaddexp(0.0, z) - y * z  # never the log of a saturated ŷ
 
     def gradient(self, z: Array, y: Array) -> Array:
-        return expit(z) - y
-
-    def check(self, y: Array) -> None:
-        if y.min() < 0 or y.max() > 1:
-            raise ValueError("Cross-entropy needs targets between 0 and 1.")
+        return self.output(z) - y
 
 
 class SoftmaxCrossEntropy(Loss):
-    """−Σ_j y_j ln ŷ_j, with ŷ = softmax(z)."""
+    """−Σ_j y_j ln ŷ_j, with ŷ_j = exp(z_j) / Σ_i exp(z_i).
 
-    @staticmethod
-    def _shifted(z: Array) -> Array:
-        # Softmax ignores a shift, and this one keeps exp from overflowing. NumPy
-        # reduces a short axis fastest when it is the outermost, hence the transpose.
-        z = z.T.copy()
-        z -= np.maximum.reduce(z)
-        return z
+    Subtracting the largest score changes no ŷ, and keeps exp from overflowing.
+    """
 
     def output(self, z: Array) -> Array:
-        e = np.exp(self._shifted(z))
-        e /= np.add.reduce(e)
-        return e.T
+        e = np.exp(z - z.max(axis=-1, keepdims=True))
+        return e / e.sum(axis=-1, keepdims=True)
 
     def terms(self, z: Array, y: Array) -> Array:
-        z = self._shifted(z)
-        return y * (np.log(np.add.reduce(np.exp(z))) - z).T
+        z = z - z.max(axis=-1, keepdims=True)
+        return y * (np.log(np.exp(z).sum(axis=-1, keepdims=True)) - z)
 
     def gradient(self, z: Array, y: Array) -> Array:
         return self.output(z) - y
-
-    def check(self, y: Array) -> None:
-        if y.shape[-1] < 2 or y.min() < 0 or np.abs(y.sum(-1) - 1).max() > 1e-4:
-            raise ValueError("Softmax needs one-hot targets: rows that add up to 1.")

@@ -11,6 +11,8 @@ Rate = float | Array
 class Optimizer:
     """`lr` is the book's η: one number, or one for each replica."""
 
+    _attached_to: Array | None = None
+
     def __init__(self, lr: ArrayLike) -> None:
         rates = np.asarray(lr)
         numeric = rates.dtype.kind in "iuf" and rates.ndim < 2
@@ -18,11 +20,17 @@ class Optimizer:
             raise ValueError(f"lr must be positive (or a list of such), not {lr!r}.")
         self.lr: Rate = rates[:, None].astype(float) if rates.ndim else float(rates)
 
+    def attach(self, params: Array) -> None:
+        """Start afresh, unless these are the parameters that it was last training."""
+        if self._attached_to is not params:
+            self.start(params)
+            self._attached_to = params
+
     def start(self, params: Array) -> None:
         """Set up the rule's memory, before the first step."""
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        """Update `params` at the scheduled rate `lr`. `grad` may be used as scratch."""
+        """Update `params` in place, at the scheduled rate `lr`."""
         raise NotImplementedError
 
 
@@ -30,8 +38,7 @@ class SGD(Optimizer):
     """Plain gradient descent, (5.5) and (5.6): Δv = −η ∂E/∂v."""
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        grad *= lr
-        params -= grad
+        params -= lr * grad
 
 
 class Momentum(Optimizer):
@@ -45,9 +52,7 @@ class Momentum(Optimizer):
         self.velocity = np.zeros_like(params)
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        grad *= lr
-        self.velocity *= self.momentum
-        self.velocity -= grad
+        self.velocity = self.momentum * self.velocity - lr * grad
         params += self.velocity
 
 
@@ -59,30 +64,19 @@ class RMSProp(Optimizer):
         self.decay, self.eps = _fraction("decay", decay), eps
 
     def start(self, params: Array) -> None:
-        self.squares, self.scratch = np.zeros_like(params), np.empty_like(params)
-
-    def descend(
-        self, params: Array, grad: Array, direction: Array, lr: Rate, weight: float
-    ) -> None:
-        # `squares` is a decaying sum; `weight` makes it the mean s. Folding that
-        # number into ε and η saves two passes over the parameters.
-        out, root = self.scratch, weight**0.5
-        self.squares *= self.decay
-        self.squares += np.square(grad, out)
-        np.sqrt(self.squares, out)
-        out += self.eps / root
-        np.divide(direction, out, out)
-        out *= lr / root
-        params -= out
+        self.s = np.zeros_like(params)
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        self.descend(params, grad, grad, lr, 1 - self.decay)
+        self.s = self.decay * self.s + (1 - self.decay) * grad**2
+        params -= lr * grad / (np.sqrt(self.s) + self.eps)
 
 
-class Adam(RMSProp):
-    """Δv = −η m / (√s + ε): m and s are running means of g and g², made unbiased.
+class Adam(Optimizer):
+    """Δv = −η m̂ / (√ŝ + ε), where m and s are running means of g and g².
 
-    With `weight_decay`, each step first shrinks v by η · weight_decay · v (AdamW).
+    Both start at 0, so at step t they are too small by a factor of 1 − βᵗ, which the
+    hats correct. With `weight_decay`, each step first shrinks v by
+    η · weight_decay · v (AdamW).
     """
 
     def __init__(
@@ -93,35 +87,32 @@ class Adam(RMSProp):
         eps: float = 1e-8,
         weight_decay: float = 0.0,
     ) -> None:
-        super().__init__(lr, _fraction("beta2", beta2), eps)
-        self.beta1 = _fraction("beta1", beta1)
-        self.weight_decay = _fraction("weight_decay", weight_decay)
+        super().__init__(lr)
+        self.beta1, self.beta2 = _fraction("beta1", beta1), _fraction("beta2", beta2)
+        self.eps, self.weight_decay = eps, _fraction("weight_decay", weight_decay)
 
     def start(self, params: Array) -> None:
-        super().start(params)
-        self.total, self.t = np.zeros_like(params), 0
-
-    def direction(self, grad: Array) -> Array:
-        return self.total
+        self.m, self.s, self.t = np.zeros_like(params), np.zeros_like(params), 0
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
         if self.weight_decay:
             params *= 1 - lr * self.weight_decay
         self.t += 1
-        self.total *= self.beta1
-        self.total += grad
-        if self.t % 128 == 0:  # left to decay, these turn subnormal and slow the CPU
-            self.total *= np.abs(self.total) > 1e-30
-        mean1 = (1 - self.beta1) / (1 - self.beta1**self.t)
-        mean2 = (1 - self.decay) / (1 - self.decay**self.t)
-        self.descend(params, grad, self.direction(grad), lr * mean1, mean2)
+        self.m = self.beta1 * self.m + (1 - self.beta1) * grad
+        self.s = self.beta2 * self.s + (1 - self.beta2) * grad**2
+        m_hat = self.direction(grad) / (1 - self.beta1**self.t)
+        s_hat = self.s / (1 - self.beta2**self.t)
+        params -= lr * m_hat / (np.sqrt(s_hat) + self.eps)
+
+    def direction(self, grad: Array) -> Array:
+        return self.m
 
 
 class NAdam(Adam):
-    """Adam with Nesterov's look-ahead: m becomes β₁m + (1 − β₁) g / (1 − β₁ᵗ)."""
+    """Adam with Nesterov's look-ahead: m is moved towards g once more before use."""
 
     def direction(self, grad: Array) -> Array:
-        return self.beta1 * self.total + grad
+        return self.beta1 * self.m + (1 - self.beta1) * grad
 
 
 class Rprop(Optimizer):

@@ -4,7 +4,9 @@ import numpy as np
 
 from melonnet.core.checks import count
 from melonnet.core.layer import Array
-from melonnet.core.network import Diverged, Network
+from melonnet.core.network import Network
+from melonnet.core.passes import sample_axis, trial
+from melonnet.core.prediction import mean_error
 
 BLOW_UP = 1e8  # an error this many times the starting one counts as divergence
 
@@ -12,26 +14,22 @@ BLOW_UP = 1e8  # an error this many times the starting one counts as divergence
 class DivergenceGuard:
     """Marks each replica that blows up, by setting its parameters to NaN."""
 
-    def __init__(self, net: Network, x: Array, y: Array, axis: int) -> None:
+    def __init__(self, net: Network, x: Array, y: Array) -> None:
+        axis = sample_axis(net, x)
         few = (slice(None),) * axis + (slice(None, None, 1 + x.shape[axis] // 64),)
         self.net, self.x, self.y = net, x[few], y[few]
         self.limit = BLOW_UP * (1 + self.probe() + np.abs(y).max() ** 2)
 
     def probe(self) -> Array:
         """The present error, on a few of the samples."""
-        return self.net.mean_error(self.net.forward(self.x), self.y)
+        return mean_error(self.net, trial(self.net, self.x), self.y)
 
-    def check(self, error: Array, epoch: int) -> Array:
-        """The errors, infinite for diverged replicas. A lone network raises instead."""
+    def check(self, error: Array) -> Array:
+        """The errors, infinite for diverged replicas."""
         blown = (error >= self.limit) | self.net.diverged
         if not blown.any():
             return error
         self.net.params[blown] = np.nan
-        if not self.net.lead:
-            raise Diverged(
-                f"Training diverged in epoch {epoch + 1}. "
-                "Lower the learning rate, or scale the inputs."
-            )
         return np.where(blown, np.inf, error)
 
 
@@ -40,8 +38,9 @@ class EarlyStopping:
 
     def __init__(self, net: Network, patience: int) -> None:
         self.net, self.patience = net, count("patience", patience)
-        self.best = np.full_like(net.params, np.nan)
-        self.least, self.waited = np.full(net.lead, np.inf), np.zeros(net.lead, int)
+        self.best = net.params.copy()
+        self.least = np.full(net.replica_shape, np.inf)
+        self.waited = np.zeros(net.replica_shape, int)
 
     def update(self, error: Array) -> Array:
         better = (error < self.least) & (self.waited < self.patience)
@@ -51,4 +50,5 @@ class EarlyStopping:
         return self.waited >= self.patience
 
     def restore(self) -> None:
-        self.net.params[...] = self.best
+        """A replica that has not finished one epoch well has no best to go back to."""
+        np.copyto(self.net.params, self.best, where=np.isfinite(self.least)[..., None])

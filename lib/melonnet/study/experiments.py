@@ -217,7 +217,7 @@ def epochs_to(errors: Array, goal: float) -> Array:
 def classes(net: Network, x: Array) -> Array:
     """The class that each replica gives each of its rows; −1 if it has diverged."""
     with np.errstate(all="ignore"):
-        z = net.scores(*net.inputs(x))
+        z = net.scores(x)
     guesses = z.argmax(axis=-1) if z.shape[-1] > 1 else z[..., 0] > 0
     return np.where(net.diverged[:, None], -1, guesses)
 

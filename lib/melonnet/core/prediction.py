@@ -1,0 +1,95 @@
+"""Running a network outside training: in bounded memory, and rightly or not at all."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from melonnet.core.images.normalisation import BatchNorm
+from melonnet.core.layer import Array
+from melonnet.core.passes import is_shareable, passes, sample_axis, stand_in, take, turn
+from melonnet.core.threads import crew
+
+if TYPE_CHECKING:
+    from melonnet.core.flat import FlatParameters
+    from melonnet.core.network import Network
+
+ROWS, IMAGES = 512, 64  # predicted at a time. So few images stay in the cache
+MEASURED = 1000  # samples from which batch normalisation takes its statistics
+
+
+class Diverged(ArithmeticError):
+    """Training blew up, so the weights mean nothing."""
+
+
+def refuse_diverged(net: "FlatParameters") -> None:
+    if net.diverged.any():
+        rest = " Use net.select(~net.diverged) for the rest."
+        advice = rest if net.replica_shape else ""
+        raise Diverged(f"A network that has diverged cannot predict.{advice}")
+
+
+def refuse_unsettled(net: "FlatParameters") -> None:
+    """Batch normalisation's statistics hold only for the weights they came from."""
+    norms = [layer for layer in net.layers if isinstance(layer, BatchNorm)]
+    if not norms or net.replica_shape or net.diverged:
+        return
+    if net.settled_at is None:
+        settled = all(layer.is_untrained() for layer in norms)
+    else:
+        settled = np.array_equal(net.settled_at, net.params)
+    if not settled:
+        raise ValueError(
+            "This network's BatchNorm layers have no statistics for its present "
+            "weights. Call net.settle(x) with the training images first."
+        )
+
+
+def settle(net: "Network", x: Array) -> None:
+    if not any(isinstance(layer, BatchNorm) for layer in net.layers):
+        return
+    if len(x) > MEASURED:
+        x = x[np.random.default_rng(0).choice(len(x), MEASURED, replace=False)]
+    net.settled_at = np.empty(0)  # an interruption from here on leaves it unsettled
+    with turn(net), passes(net) as measuring:
+        measuring.forward(x)
+        for layer, copy in zip(net.layers, measuring.layers, strict=True):
+            if isinstance(layer, BatchNorm) and isinstance(copy, BatchNorm):
+                layer.keep_statistics(copy)
+    net.settled_at = net.params.copy()
+
+
+def scores(net: "Network", x: Array) -> Array:
+    refuse_unsettled(net)
+    size = IMAGES if is_shareable(net) else ROWS
+    starts = range(0, x.shape[sample_axis(net, x)], size)
+    chunks = [take(net, x, slice(start, start + size)) for start in starts]
+    if len(chunks) == 1 or not is_shareable(net):
+        return _in_turn(net, chunks)
+    with crew() as threads:
+        each = -(-len(chunks) // threads.size)
+        shares = [chunks[i : i + each] for i in range(0, len(chunks), each)]
+        return np.concatenate(threads.map(lambda mine: _in_turn(net, mine), shares))
+
+
+def _in_turn(net: "Network", chunks: Sequence[Array]) -> Array:
+    # A layer that acts differently outside training has a `predict` of its own.
+    steps = [getattr(x, "predict", x.forward) for x in stand_in(net).layers]
+    results = []
+    with turn(net):
+        for x in chunks:
+            for step in steps:
+                x = step(x)
+            results.append(x)
+    return np.concatenate(results, len(net.replica_shape))
+
+
+def mean_error(net: "Network", z: Array, y: Array) -> Array:
+    """E of (5.16) from the scores z, for each replica; infinite in place of NaN."""
+    total = net.loss.terms(z, y).reshape(*net.replica_shape, -1).sum(axis=-1)
+    return np.fmin(total / z.shape[len(net.replica_shape)], np.inf)
+
+
+def error(net: "Network", x: Array, y: Array) -> Array:
+    with np.errstate(over="ignore", invalid="ignore"):
+        return mean_error(net, scores(net, x), y)
