@@ -1,116 +1,87 @@
+"""Markdown with formulas, and the frame of a page."""
+
 import re
-from html import unescape
 
 import pytest
-import ziamath
-from hypothesis import given
+from bs4 import BeautifulSoup
+from hypothesis import example, given
 from hypothesis import strategies as st
 
-from melonnet.workbook.handouts import maths, prose
+from melonnet.workbook.handouts import layout, maths, prose
 
 
-def sizes(tex, display=False):
-    """Width and height in ems."""
-    boxes = re.findall(r'viewBox="\S+ \S+ (\S+) (\S+)"', maths.typeset(tex, display))
-    widths, heights = zip(*[map(float, box) for box in boxes], strict=True)
-    return sum(widths) / maths.SIZE, max(heights) / maths.SIZE
+def parsed(html):
+    return BeautifulSoup(html, "html.parser")
 
 
-def drawn(tex):
-    return re.findall(r'href="#(\w+)"', maths.typeset(tex, True))
-
-
-def formulas(source):
-    html = prose.markdown(source, {})
-    return [unescape(tex) for tex in re.findall(r'aria-label="([^"]*)"', html)]
-
-
-def test_a_sign_is_closer_than_a_subtraction():
-    sign = sizes("(-z)")[0] - sizes("(z)")[0]
-    subtraction = sizes("(1-z)")[0] - sizes("(1z)")[0]
-    assert subtraction - sign == pytest.approx(8 / 18, abs=0.03)
-
-
-def test_a_sum_in_a_fraction_has_its_limits_beside_it():
-    total = r"\sum_{k=1}^{m} x"
-    assert sizes(rf"\frac{{{total}}}{{2}}", True)[1] < sizes(total, True)[1]
-
-
-def test_only_brackets_that_ask_to_stretch_do():
-    tall = r"\frac{a}{b}"
-    assert drawn(rf"\lvert {tall} \rvert")[0] == drawn("|a|")[0]
-    assert drawn(rf"\left( {tall} \right)")[0] != drawn("(a)")[0]
-    matrix = r"\begin{bmatrix} 1 \\ 2 \\ 3 \\ 4 \\ 5 \end{bmatrix}^2"
-    assert drawn(matrix)[0] != drawn("[a]")[0]
-    assert len(drawn(matrix)) == 8
+def lines(html):
+    return [line.text for line in parsed(html).select(".line")]
 
 
 @pytest.mark.parametrize(
-    ("tex", "same"),
+    ("tex", "line"),
     [
-        (r"\begin{aligned} a \\[4pt] b \end{aligned}", "ab"),
-        (r"\mathbf x", r"\mathbf{x}"),
-        (r"a \not= b", r"a \ne b"),
-        (r"a \tag{5.13}", "a"),
+        ("17", "17"),
+        (r"\Delta v_{ih} = -\eta e_h x_i", "Δv_(ih) = −ηe_h x_i"),
+        (r"f'(\hat y_j) - \bar x", "f′(ŷ_j) − x̄"),
+        (r"\frac{a + 1}{2}\sqrt{z^{10}}", "(a+1)/2 √(z^10)"),
+        (r"\boldsymbol{w}^\top \ln x, 10{,}000", "w^⊤ ln x, 10,000"),
+        (r"\begin{aligned} a &= b \\[4pt] &= c \end{aligned}", "a = b; = c"),
+        (r"y = \text{好瓜 <b>}", "y = 好瓜 <b>"),
     ],
 )
-def test_spellings_draw_the_same_glyphs(tex, same):
-    assert drawn(tex) == drawn(same)
+def test_a_formula_is_also_a_line_of_text(tex, line):
+    assert "".join(lines(maths.typeset(tex, False))).strip() == line
 
 
-def test_equation_numbers_are_kept():
+def test_a_long_formula_may_wrap_but_not_inside_brackets():
+    html = maths.typeset(r"a b c = (d + e + f) + g \qquad h = 1", True)
+    assert lines(html) == ["abc", " = (d + e + f)", " + g", "h = 1"]
+    assert len(parsed(html).select(".parts > span")) == 2
+
+
+def test_only_tags_number_an_equation():
     assert '<span class="tag">(5.13)</span>' in maths.typeset(r"a \tag{5.13}", True)
-    two = r"\begin{align} a &= b \tag{1} \\ c &= d \tag{2} \end{align}"
-    assert drawn(two) == drawn(r"a = b \text{(1)} c = d \text{(2)}")
+    three = r"\begin{align} a &= b \tag{A} \\ c &= d \\ e &= f \tag{B} \end{align}"
+    numbers = parsed(maths.typeset(three, True))("mtext")
+    assert [number.text for number in numbers] == ["(A)", "(B)"]
 
 
-@pytest.mark.parametrize(
-    "tex",
-    [
-        r"\nosuch x",
-        r"\frac{a}{b",
-        r"\frac{a}",
-        "x^",
-        r"\left( a",
-        "a & b",
-        r"\text{瓜}",
-    ],
-)
-def test_bad_tex_is_refused(tex):
-    with pytest.raises(ValueError, match=re.escape(f"cannot typeset ${tex}$")):
-        maths.typeset(tex, False)
-
-
-def test_nesting_does_not_multiply_the_work(monkeypatch):
-    lookups = []
-    find = ziamath.mathfont.MathFont.findglyph
-    monkeypatch.setattr(
-        ziamath.mathfont.MathFont,
-        "findglyph",
-        lambda font, char, style: lookups.append(char) or find(font, char, style),
-    )
-    maths.typeset(r"\frac{\frac{\frac{\frac{z}{2}}{3}}{4}}{5}", True)
-    assert lookups.count("z") == 1
+@pytest.mark.parametrize("tex", [r"\nosuch", r"\frac{a}{b", "x^", r"\left( a", "a & b"])
+def test_bad_tex_is_refused_unless_a_student_wrote_it(tex):
+    with pytest.raises(ValueError, match=re.escape(f"${tex}$ cannot be typeset")):
+        prose.markdown(f"${tex}$")
+    assert parsed(prose.students_markdown(f"${tex}$")).code.text == f"${tex}$"
 
 
 def test_markdown_leaves_formulas_alone_and_code_untypeset():
     source = "$a_*$ and $b_*$, `$c$`, \\$5\n\n| x |\n|---|\n| $|d|$ |\n\n$$\n- e\n$$"
-    assert formulas(source) == ["a_*", "b_*", "|d|", "- e"]
+    assert lines(prose.markdown(source)) == ["a_∗", "b_∗", "|d|", "−e"]
 
 
-ATOMS = st.sampled_from(["x", "2", r"\eta", r"\hat y", r"\mathbf{w}"])
-SHAPES = ["{%s}+{%s}", "{%s}_{%s}", r"\frac{%s}{%s}", r"\underbrace{%s}_{%s}"]
+@pytest.mark.parametrize("start", ["", "- ", "> "])
+def test_a_line_break_is_no_space_in_chinese(start):
+    source = start + "第一行，\n**第二行**\n`x` 和\n`y`, then\nEnglish"
+    text = parsed(prose.markdown(source)).get_text().strip()
+    assert text == "第一行，第二行x 和y, then\nEnglish"
 
 
-@given(
-    st.recursive(
-        ATOMS,
-        lambda inner: st.builds(
-            lambda shape, a, b: shape % (a, b), st.sampled_from(SHAPES), inner, inner
-        ),
-        max_leaves=6,
+PIECES = ["<script>", '<img src=x onerror="f()">', "[a](javascript:f())", "![b](c)"]
+PIECES += ["$", "$$", "`", "\n\n", "# ", "@@7@@", r"\text{<i>}", "x^{", "}", "好", "|"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join))
+@example("$" + "x^{" * 6000 + "$")
+@example("$" + "x^{" * 370 + "x" + "}" * 370 + "$")
+@example("<script>" * 3000)
+def test_a_students_markdown_stays_text(source):
+    page = parsed(prose.students_markdown(source))
+    assert not page.select("script, img, a, i, h1, [onerror]")
+
+
+def test_the_font_is_embedded_only_where_there_is_maths():
+    template = layout.environment().from_string(
+        '{% extends "page.html.j2" %}{% block body %}{{ x | markdown }}{% endblock %}'
     )
-)
-def test_every_glyph_of_a_formula_is_defined(tex):
-    defined = re.findall(r'id="(\w+)" d="M', maths.glyphs(maths.typeset(tex, True)))
-    assert set(defined) == set(drawn(tex)) != set()
+    assert "font/woff2" in template.render(x="$a$")
+    assert "font/woff2" not in template.render(x="a")

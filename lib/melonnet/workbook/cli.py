@@ -1,6 +1,7 @@
 """The `melonnet` command. Each command imports what it needs, so --help is instant."""
 
 import sys
+from functools import partial
 from pathlib import Path
 
 import click
@@ -203,13 +204,14 @@ def handouts(exercises: tuple[str, ...], out: Path, from_run: Path | None) -> No
 
     if from_run:
         notebooks = runs.finished(from_run.expanduser(), exercises)
-        click.echo(f"Using the run in {from_run.absolute()}")
+        click.echo(_("Using the run in {folder}").format(folder=from_run.absolute()))
     else:
         notebooks = catalog.select(console.workbook(), exercises)
 
     from melonnet.workbook.handouts import build
 
-    click.echo(f"Open {build(notebooks, out.expanduser())}")
+    index = build(notebooks, out.expanduser(), partial(click.echo, err=True))
+    click.echo(_("Open {path}").format(path=index))
 
 
 def main() -> None:

@@ -2,81 +2,93 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
 from html import escape
-from itertools import groupby
-from pathlib import PureWindowsPath
-from typing import Any
 
-from bs4 import BeautifulSoup
-from nbconvert.filters import strip_ansi
 from nbconvert.preprocessors import Preprocessor
 from nbformat import NotebookNode
 
-from melonnet.workbook import document, parameters
-from melonnet.workbook.handouts import prose
+from melonnet.language import _
+from melonnet.workbook import document
+from melonnet.workbook.handouts import outputs, prose
 
-WORKSHEET_TAGS = {"task", "background", "practice"}
-_CHORES = ("show", "claim")
+WORKSHEET_TAGS = {"task", "parameters", "setup", "background"}
+WORKSHEET_TAGS |= {"exercise", "written", "practice"}
+WRITTEN_LINES, FEWEST_LINES, MOST_LINES = 9, 4, 22  # of room to write
+
+_CHORES = ("show", "claim", "require")
+# A cell's last line, such as "Next: [5.4 …](5_04_….ipynb)". The page's foot has that.
+_NEXT = re.compile(r"^\w+[:：] *\[.*\]\(.*\.ipynb\)[.。]?\s*\Z", re.MULTILINE)
 
 
 class RenderCells(Preprocessor):
-    """Keep the cells that belong on the page, and give each `metadata.html`.
+    """Keep the cells that belong on the page, each with its `html` and `room`.
 
-    `resources` has the notebook's `name`, its `links`, and whether it is a `worksheet`.
+    `resources` has the `lesson`, and says whether the page is a `worksheet`.
     """
 
     def preprocess(
         self, nb: NotebookNode, resources: dict
     ) -> tuple[NotebookNode, dict]:
-        kept = []
-        for position, cell in enumerate(nb.cells, start=1):
+        kept, worksheet = [], resources["worksheet"]
+        for cell, following in zip(nb.cells, [*nb.cells[1:], None], strict=True):
             tags = set(document.tags(cell))
-            if resources["worksheet"] and (
-                "solution" in tags or not tags & WORKSHEET_TAGS
-            ):
+            if worksheet and ("solution" in tags or not tags & WORKSHEET_TAGS):
                 continue
             try:
-                cell.metadata["html"] = _render(cell, tags, resources["links"])
+                html = _render(cell, tags, worksheet)
             except ValueError as error:
+                message = _("{name}, in the cell that starts {start!r}: {error}")
                 start = cell.source.strip().partition("\n")[0][:40]
-                where = f"{resources['name']}, cell {position} (it starts {start!r})"
-                raise ValueError(f"{where}: {error}") from error
-            if cell.metadata.html or "parameters" in tags:
+                place = {"name": resources["lesson"].path.name, "start": start}
+                raise ValueError(message.format(error=error, **place)) from error
+            room = _room(cell, tags, following) if worksheet else 0
+            cell.metadata.update(html=html, room=room)
+            if html or room or "parameters" in tags:
                 kept.append(cell)
         nb.cells = kept
         return nb, resources
 
 
-def _render(cell: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str:
-    if cell.cell_type == "markdown" and "widget" not in tags:
+def _render(cell: NotebookNode, tags: set[str], worksheet: bool) -> str:
+    if cell.cell_type == "markdown" and not tags & {"widget", "written"}:
         source = re.sub(r"\A# .*", "", cell.source) if "task" in tags else cell.source
-        # The page's footer has the link to the next exercise.
-        source = re.sub(r"^Next: \[.*\]\(.*\)\.?\s*\Z", "", source, flags=re.MULTILINE)
-        return prose.markdown(source, links)
-    if cell.cell_type != "code" or tags & {"parameters", "injected-parameters"}:
+        return str(prose.markdown(_NEXT.sub("", source)))
+    if cell.cell_type != "code" or "parameters" in tags:
         return ""
-    if "practice" in tags:
-        return prose.code(_stub(cell))
-    outputs = "".join(_output(output, tags, links) for output in cell.outputs)
+    if _is_stub(cell, tags):
+        return str(prose.code(_split(cell.source, ("check",))[0]))
+    shown = "".join(outputs.render(output, tags) for output in cell.outputs)
     if tags & {"solution", "widget"}:
-        return outputs
+        return shown
+    if "setup" in tags and not worksheet:
+        return _folded(_("set-up code"), cell.source) + shown
     lesson, chores = _split(cell.source, _CHORES)
-    if chores:
-        summary = "<summary>code</summary>"
-        outputs += f'<details class="chores">{summary}{prose.code(chores)}</details>'
-    return (prose.code(lesson) if lesson else "") + outputs
+    if chores and not worksheet:
+        shown += _folded(_("code"), chores)
+    return (str(prose.code(lesson)) if lesson else "") + shown
 
 
-def _stub(cell: NotebookNode) -> str:
-    """A practice cell without its check, and without an answer typed into it."""
-    stub, check = _split(cell.source, ("check",))
-    marked = re.search(r"^[✓✗] ", document.printed(cell), flags=re.MULTILINE)
-    if "..." in stub and not marked:
-        return stub
-    name = check.rpartition(",")[2].strip(" )\n") or "answer"
-    signature = re.search(rf"(?ms)^def {re.escape(name)}\(.*?\)[^()\n]*?:", stub)
-    return f"{signature[0]}\n    ..." if signature else f"{name} = ..."
+def _folded(label: str, source: str) -> str:
+    summary = f"<summary>{escape(label)}</summary>"
+    return f'<details class="chores">{summary}{prose.code(source)}</details>'
+
+
+def _is_stub(cell: NotebookNode, tags: set[str]) -> bool:
+    is_task = bool(tags & {"exercise", "practice"}) and "solution" not in tags
+    return is_task and cell.cell_type == "code"
+
+
+def _room(cell: NotebookNode, tags: set[str], following: NotebookNode | None) -> int:
+    """How many lines to rule for the answer: a few more than the solution adds."""
+    if "written" in tags:
+        return WRITTEN_LINES
+    if not _is_stub(cell, tags) or "..." not in cell.source:
+        return 0
+    shown = following.get("outputs", []) if following else []
+    text = "".join(output.get("data", {}).get("text/markdown", "") for output in shown)
+    solution = "".join(re.findall(r"(?s)```python(.*?)```", text))
+    added = set(solution.split("\n")) - set(cell.source.split("\n"))
+    return min(FEWEST_LINES + len(added), MOST_LINES)
 
 
 def _split(source: str, functions: tuple[str, ...]) -> tuple[str, str]:
@@ -98,84 +110,6 @@ def _is_chore(statement: ast.stmt, functions: tuple[str, ...]) -> bool:
     match statement:
         case ast.Expr(ast.Call(ast.Name(name))):
             return name in functions
-        case ast.If(body=[*_, last], orelse=[]):  # claims about the bundled data only
+        case ast.If(body=[*_others, last], orelse=[]):
             return _is_chore(last, functions)
     return False
-
-
-def _output(output: NotebookNode, tags: set[str], links: Mapping[str, str]) -> str:
-    if output.output_type == "stream":  # stderr has only warnings and progress bars
-        return "".join(_printed(output.text)) if output.name == "stdout" else ""
-    data = output.data
-    if "image/png" in data:
-        return _figure(output)
-    if "application/vnd.jupyter.widget-view+json" in data:
-        return ""
-    if "text/markdown" in data and "solution" in tags:
-        return prose.markdown(data["text/markdown"], links)
-    if "text/latex" in data:
-        tex = data["text/latex"].strip().strip("$").removeprefix(r"\displaystyle")
-        return prose.markdown(f"$${tex}$$", links)
-    if "<table" in data.get("text/html", ""):
-        return _table(data["text/html"])
-    # Any other output may hold a user's own words, so it is never read as markup.
-    return _plain(data.get("text/markdown") or data.get("text/plain", ""))
-
-
-def _plain(text: str) -> str:
-    text = escape(strip_ansi(text).strip("\n"))
-    kind = "output aligned" if "  " in text else "output"  # columns must not wrap
-    return f'<pre class="{kind}">{text}</pre>' if text.strip() else ""
-
-
-def _printed(text: str) -> Iterator[str]:
-    lines = text.splitlines()
-    for is_claim, run in groupby(lines, lambda line: line.startswith(("✓ ", "✗ "))):
-        if is_claim:
-            yield f'<ul class="claims">{"".join(map(_claim, run))}</ul>'
-        else:
-            yield _plain("\n".join(run))
-
-
-def _claim(line: str) -> str:
-    state, verdict = ("holds", "") if line[0] == "✓" else ("fails", "Not in this run: ")
-    sentence = verdict + escape(line[2:])
-    return f'<li class="{state}"><b>{line[0]}</b> <span>{sentence}</span></li>'
-
-
-def _figure(output: NotebookNode) -> str:
-    about = output.metadata.get("image/png", {})
-    if not about.get("alt"):
-        raise ValueError("a figure has no description. Use show(fig, description).")
-    source = escape(
-        "data:image/png;base64," + "".join(output.data["image/png"].split())
-    )
-    width = f' width="{int(about["width"])}"' if "width" in about else ""
-    return f'<figure><img src="{source}" alt="{escape(about["alt"])}"{width}></figure>'
-
-
-def _table(html: str) -> str:
-    """A DataFrame's cells as text, without its styles or anything else."""
-    table: Any = BeautifulSoup(html, "html.parser").table
-    for tag in [table, *table.find_all(True)]:
-        tag.attrs = {k: v for k, v in tag.attrs.items() if k in ("colspan", "rowspan")}
-    for cell in table.find_all(["td", "th", "caption"]):
-        cell.string = cell.get_text().strip()
-    return f'<div class="table data">{table}</div>'
-
-
-def settings(notebook: NotebookNode) -> list[dict[str, Any]]:
-    """Each parameter's value in this run, and its default if that was changed."""
-    given = notebook.metadata.get("papermill", {}).get("parameters", {})
-    rows = []
-    for name, parameter in parameters.declared(notebook).items():
-        value, default = given.get(name, parameter.default), parameter.default
-        changed = value != default
-        if name == "data":  # a teacher's folders are not for the class
-            value, default = (PureWindowsPath(str(v)).name for v in (value, default))
-        if value != "":
-            rows.append(
-                vars(parameter)
-                | {"value": value, "default": default, "changed": changed}
-            )
-    return rows

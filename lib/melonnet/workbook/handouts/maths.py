@@ -1,146 +1,138 @@
-"""Typeset TeX as inline SVG, so that a page needs no script and no font."""
+"""TeX as MathML, with the same formula as a line of text for copying and searching."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
-from hashlib import sha256
 from html import escape
-from typing import Any
-from xml.etree import ElementTree as ET
+from unicodedata import normalize
 
-import ziamath
-from ziamath.drawable import Glyph
-from ziamath.nodes.mrow import Mrow
+from bs4 import BeautifulSoup, Tag
+from math_core import LatexError, LatexToMathML
 
-from melonnet.workbook.handouts import mathml
+from melonnet.language import _
 
-SIZE = 24  # SVG units to the em
-BREAKABLE = 14  # a formula in the text may wrap if it has more symbols and gaps
+LONGEST = 1500  # characters: the converter's stack overflows on very deep nesting
+BREAKABLE = 8  # a formula in the text may wrap if it has more symbols
+
+_CONVERTER = LatexToMathML(fancy_error=False, allow_unreliable_rendering=True)
 _TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
-_BREAK = '<span class="break"><wbr></span>'
-_outlines: dict[str, str] = {}  # every glyph drawn so far, by id
+_RELATIONS = set("=≠<>≤≥≈≡∝∈→←⇒⇔⟹⟺↦≔")
+_QUADS = ("1em", "2em")
+_INVISIBLE = str.maketrans("\u2061\u2063", "  ")  # these follow a function and `cases`
+_ACCENTS = {  # an accent as it is drawn, and as it is typed after a letter
+    "ˆ": "\u0302",
+    "˜": "\u0303",
+    "~": "\u0303",
+    "¯": "\u0304",
+    "\u0332": "\u0305",
+    "˙": "\u0307",
+}
 
 
-# ziamath deep-copies a style for every symbol only to read it.
-ziamath.styles.asdict = vars  # type: ignore
-
-
-class _Row(Mrow, tag="mrow"):
-    """ziamath lays each row out twice to size its brackets, which doubles the work
-    at every level of nesting. Only a row with a stretchy bracket needs that."""
-
-    def _get_height_nostretch(self, line: list, **options: Any) -> tuple[float, float]:
-        if any(node.get("stretchy") == "true" for node in line):
-            return super()._get_height_nostretch(line, **options)
-        return 0, 0
-
-
-@cache
 def typeset(tex: str, display: bool) -> str:
-    """HTML for one formula. Its page must also hold `glyphs(page)`."""
-    tex = " ".join(tex.split())
-    tags = _TAG.findall(tex)
-    body = _TAG.sub(r"&& \\text{(\1)}" if len(tags) > 1 else "", tex)
-    try:
-        row = mathml.parse(body, inline=not display)
-        parts = [
-            _BREAK.join(_svg(piece, display) for piece in _pieces(part, display))
-            for part in (_parts(row) if display else [row])
-        ]
-    except Exception as error:  # the parser and ziamath raise many kinds
-        cause = error if type(error) is ValueError else type(error).__name__
-        raise ValueError(f"cannot typeset ${tex}$ ({cause}).") from error
-    label = f'role="math" aria-label="{escape(tex)}"'
+    """Raises ValueError, naming the formula, if it is not valid TeX."""
+    numbers = _TAG.findall(tex)
+    number = numbers[0] if len(numbers) == 1 else ""
+    row = _convert(_TAG.sub("", tex) if number else tex, display)
     if not display:
-        return f'<span class="maths" {label}>{parts[0]}</span>'
-    drawn = "".join(f"<span>{part}</span>" for part in parts)
-    tag = f'<span class="tag">({escape(tags[0])})</span>' if len(tags) == 1 else ""
-    return (
-        f'<span class="equation"><span class="maths" {label}>{drawn}</span>{tag}</span>'
-    )
+        return _wrapping(row, display)
+    parts = "".join(f"<span>{_wrapping(part, display)}</span>" for part in _parts(row))
+    tag = f'<span class="tag">({escape(number)})</span>' if number else ""
+    return f'<span class="equation"><span class="parts">{parts}</span>{tag}</span>'
 
 
-def glyphs(page: str) -> str:
-    """The outlines that the page's formulas refer to, each given once."""
-    used = sorted(set(re.findall(r'<use href="#(g\w+)"', page)))
-    paths = "".join(f'<path id="{name}" d="{_outlines[name]}"/>' for name in used)
-    return f'<svg class="glyphs" aria-hidden="true"><defs>{paths}</defs></svg>'
+def _convert(tex: str, display: bool) -> list[Tag]:
+    """The symbols of the formula's outermost row."""
+    if len(tex) > LONGEST:
+        message = _("A formula is longer than {limit} characters.")
+        raise ValueError(message.format(limit=LONGEST))
+    # As in JupyterLab, only \tag numbers a line. The converter has no \\[4pt].
+    plain = re.sub(r"\\(begin|end)\{(align|gather|equation)\}", r"\\\1{\2*}", tex)
+    plain = re.sub(r"\\\\\[[\d.]+[a-z]{2}\]", r"\\\\", plain)
+    try:
+        mathml = _CONVERTER.convert_with_local_state(plain, displaystyle=display)
+    except LatexError as error:
+        message = _("The formula ${tex}$ cannot be typeset ({cause})")
+        raise ValueError(message.format(tex=tex, cause=error)) from error
+    return _children(_children(BeautifulSoup(mathml, "html.parser"))[0])
 
 
-def _outside_brackets(row: list[ET.Element]) -> Iterator[tuple[int, ET.Element]]:
-    depth = 0
-    for i, node in enumerate(row):
-        depth += {"open": 1, "close": -1}.get(mathml.kind(node), 0)
-        if depth <= 0 and 0 < i < len(row) - 1:
-            yield i, node
+def _children(node: Tag) -> list[Tag]:
+    return [child for child in node.children if isinstance(child, Tag)]
 
 
-def _cut(row: list[ET.Element], places: list[int]) -> list[list[ET.Element]]:
-    ends = zip([0, *places], [*places, len(row)], strict=True)
-    return [row[start:end] for start, end in ends if start < end]
-
-
-def _parts(row: list[ET.Element]) -> list[list[ET.Element]]:
+def _parts(row: list[Tag]) -> list[list[Tag]]:
     r"""Equations set side by side with \quad, which a narrow page may stack."""
-    quads = (f"{mathml.EM}em", f"{2 * mathml.EM}em")
-    gaps = [i for i, node in _outside_brackets(row) if node.get("width") in quads]
-    parts = _cut(row, sorted([*gaps, *(i + 1 for i in gaps)]))
-    return [part for part in parts if any(node.tag != "mspace" for node in part)]
+    parts: list[list[Tag]] = [[]]
+    for node in row:
+        if node.name == "mspace" and node.get("width") in _QUADS:
+            parts.append([])
+        else:
+            parts[-1].append(node)
+    return [part for part in parts if part]
 
 
-def _pieces(row: list[ET.Element], display: bool) -> list[list[ET.Element]]:
-    """A long formula may wrap before a relation or a plus sign."""
-    if not display and len(row) <= BREAKABLE:
-        return [row]
-    places = [
-        i
-        for i, node in _outside_brackets(row)
-        if mathml.kind(node) == "relation" or node.text == "+"
-    ]
-    return _cut(row, [i for i in places if i > 2])
-
-
-def _svg(row: list[ET.Element], display: bool) -> str:
-    math = ET.Element("math", display="block" if display else "inline")
-    math.extend(row)
-    node = ziamath.Math(math, size=SIZE).node
-    top, bottom = max(node.bbox.ymax, 1), min(node.bbox.ymin, 0)
-    width, height = max(node.bbox.xmax, node.xadvance()), top - bottom
-    style = f"--w:{width / SIZE:.3f}em;vertical-align:{bottom / SIZE:.3f}em"
-    return (
-        f'<svg viewBox="0 {-top:.2f} {width:.2f} {height:.2f}" style="{style}">'
-        f"{''.join(_draw(node, 0, 0))}</svg>"
+def _wrapping(row: list[Tag], display: bool) -> str:
+    """Browsers never wrap MathML, so cut it before each outer relation or plus sign."""
+    pieces: list[list[Tag]] = [[]]
+    depth, may_wrap = 0, display or len(row) > BREAKABLE
+    for i, node in enumerate(row):
+        sign = node.text if node.name == "mo" else ""
+        depth += (sign in set("([{⟨")) - (sign in set(")]}⟩"))
+        if may_wrap and depth <= 0 and i > 2 and sign in _RELATIONS | {"+"}:
+            node["form"] = "infix"
+            pieces.append([])
+        pieces[-1].append(node)
+    style = ' displaystyle="true"' if display else ""
+    return '<span class="break"><wbr></span>'.join(
+        f'<span class="maths"><math{style}>{"".join(map(str, piece))}</math>'
+        f'<span class="line" aria-hidden="true">{escape(_line(piece))}</span></span>'
+        for piece in pieces
     )
 
 
-def _draw(node: Any, x: float, y: float) -> Iterator[str]:
-    """Like `node.draw`, which would trace each glyph again in every formula."""
-    if getattr(node, "phantom", False):
-        return
-    if isinstance(node, Glyph):
-        if node.glyph.index == 0:
-            raise ValueError(f"the maths font has no {node.char}")
-        scale = node.size / node.glyph.DFLT_SIZE_PT
-        place = f"translate({x:.1f} {y:.1f})scale({scale:.3g})"
-        if name := _outline(node.glyph):
-            yield f'<use href="#{name}" transform="{place}"/>'
-    elif hasattr(node, "nodexy"):
-        for (dx, dy), child in zip(node.nodexy, node.nodes, strict=False):
-            yield from _draw(child, x + dx, y + dy)
-    else:  # a rule or a box
-        group = ET.Element("g")
-        node.draw(x, y, group)
-        yield ET.tostring(group, encoding="unicode").replace("black", "currentColor")
+def _line(row: list[Tag]) -> str:
+    """The symbols as one would type them: Δv_(ih) = η e_h x_i."""
+    text = re.sub(r"\s+", " ", "".join(map(_typed, row)))
+    text = re.sub(r" (?=[,.;)\]])|(?<=[(\[]) ", "", text)
+    return text.rstrip()
 
 
-@cache
-def _outline(glyph: Any) -> str:
-    path = glyph.svgpath()
-    if path is None:  # a space
-        return ""
-    outline = "".join(
-        part.get("d") for part in path.iter("path")
-    )  # a brace has several
-    name = "g" + sha256(outline.encode("ascii")).hexdigest()[:8]
-    _outlines[name] = outline
-    return name
+def _typed(node: Tag) -> str:
+    inner = _children(node)
+    match node.name, inner:
+        case "mspace", list():
+            return " " if node.get("width") else ""
+        case "mo", list() if node.text == "," and not node.get("rspace"):
+            return ", "
+        case "mo", list():
+            is_sign = node.get("lspace") == node.get("rspace") == "0"
+            spaced = node.text in _RELATIONS | set("+−×") and not is_sign
+            return f" {node.text} " if spaced else node.text.translate(_INVISIBLE)
+        case "mi" | "mn", list():
+            return normalize("NFKC", node.text)  # a bold 𝒙 is found by typing x
+        case "mtext", list():
+            return node.text
+        case "mfrac", [top, bottom]:
+            return f" {_group(top)}/{_group(bottom)} "
+        case "mover", [base, mark] if node.get("accent"):
+            return normalize("NFC", _line([base]) + _ACCENTS.get(mark.text, mark.text))
+        case "msup", [base, mark] if mark.text in set("′″‴"):
+            return _typed(base) + mark.text
+        case "msub" | "munder", [base, below]:
+            return f"{_line([base])}_{_group(below)} "
+        case "msup" | "mover", [base, above]:
+            return f"{_line([base])}^{_group(above)} "
+        case "msubsup" | "munderover", [base, below, above]:
+            return f"{_line([base])}_{_group(below)}^{_group(above)} "
+        case "msqrt", list():
+            return f"√({_line(inner)})"
+        case "mroot", [base, index]:
+            return f"({_line([base])})^(1/{_group(index)})"
+        case "mtable", list():
+            return "; ".join(" ".join(map(_typed, _children(row))) for row in inner)
+    return "".join(map(_typed, inner))
+
+
+def _group(node: Tag) -> str:
+    text = _line([node]).strip()
+    is_whole = len(text) == 1 or text.isdecimal() or re.fullmatch(r"\([^()]*\)", text)
+    return text if is_whole else f"({text})"
