@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from melonnet.core.checks import count
 from melonnet.core.images.pooling import MaxPool
-from melonnet.core.layer import Array, Layer
+from melonnet.core.layer import Array, Layer, Shape
 
 
 class Conv(Layer):
@@ -31,7 +30,7 @@ class Conv(Layer):
         *outer, filters, channels, k, _ = self.params["w"].shape
         if x.shape[-3] != channels:
             raise ValueError(f"Conv expected {channels} channels, not {x.shape[-3]}.")
-        self._w = self.params["w"].swapaxes(-3, -2).reshape(*outer, 1, filters, -1)
+        self._w = _swapped(self.params["w"]).reshape(*outer, 1, filters, -1)
         self._columns = unfold(x, k)
         z = self._w @ self._columns  # (..., rows, filters, columns · n)
         z = z.reshape(*z.shape[:-1], -1, x.shape[-1])
@@ -48,8 +47,7 @@ class Conv(Layer):
             grad = self._pooling.backward(grad)
         self._grad = grad.reshape(*grad.shape[:-2], -1)
         w = (self._columns @ self._grad.mT).sum(axis=-3).mT
-        w = w.reshape(*outer, filters, k, channels, k)
-        self.grads["w"][...] = w.swapaxes(-3, -2)
+        self.grads["w"][...] = _swapped(w.reshape(*outer, filters, k, channels, k))
 
     def backward(self, grad: Array) -> Array:
         self.fill_grads(grad)
@@ -64,12 +62,23 @@ def unfold(x: Array, k: int) -> Array:
     *outer, height, channels, width, n = x.shape
     if min(height, width) < k:
         raise ValueError(f"Maps of {height, width} are too small for kernels of {k}.")
-    run = (width - k + 1) * n
-    lines = x.reshape(*outer, height, channels, width * n)
-    shifts = sliding_window_view(lines, run, axis=-1)[..., ::n, :].copy()
-    stack = shifts.reshape(*outer, height * channels * k, run)
-    windows = sliding_window_view(stack, k * channels * k, axis=-2)
-    return windows[..., :: channels * k, :, :].mT
+    run, lines = (width - k + 1) * n, x.reshape(*outer, height, channels, width * n)
+    shifts = _overlapping(lines, (k, run), (n, 1)).copy().reshape(*outer, -1)
+    row = channels * k * run
+    return _overlapping(shifts, (height - k + 1, k * channels * k, run), (row, run, 1))
+
+
+def _overlapping(x: Array, shape: Shape, steps: Shape) -> Array:
+    """The last axis seen as `shape`, taking these steps along it for each new axis."""
+    x = np.ascontiguousarray(x)
+    strides = (*x.strides[:-1], *(step * x.itemsize for step in steps))
+    return np.ndarray((*x.shape[:-1], *shape), x.dtype, x, 0, strides)
+
+
+def _swapped(w: Array) -> Array:
+    """Swap axes −3 and −2. Moving the last axis as one item is four times as quick."""
+    rows = np.ascontiguousarray(w).view(f"V{w.shape[-1] * w.itemsize}")
+    return rows.swapaxes(-3, -2).copy().view(w.dtype)
 
 
 def fold(grad: Array, k: int, n: int) -> Array:
