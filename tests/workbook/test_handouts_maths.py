@@ -41,7 +41,7 @@ def test_a_long_formula_may_wrap_but_not_inside_brackets():
 
 
 def test_only_tags_number_an_equation():
-    assert '<span class="tag">(5.13)</span>' in maths.typeset(r"a \tag{5.13}", True)
+    assert '<span class="tag"> (5.13)</span>' in maths.typeset(r"a \tag{5.13}", True)
     three = r"\begin{align} a &= b \tag{A} \\ c &= d \\ e &= f \tag{B} \end{align}"
     numbers = parsed(maths.typeset(three, True))("mtext")
     assert [number.text for number in numbers] == ["(A)", "(B)"]

@@ -16,6 +16,7 @@ WORKSHEET_TAGS |= {"exercise", "written", "practice"}
 WRITTEN_LINES, FEWEST_LINES, MOST_LINES = 9, 4, 22  # of room to write
 
 _CHORES = ("show", "claim", "require")
+_HELPERS = re.compile(r"^from melonnet\.study import (\([^)]*\)|.*)\n?", re.MULTILINE)
 # A cell's last line, such as "Next: [5.4 …](5_04_….ipynb)". The page's foot has that.
 _NEXT = re.compile(r"^\w+[:：] *\[.*\]\(.*\.ipynb\)[.。]?\s*\Z", re.MULTILINE)
 
@@ -62,7 +63,7 @@ def _render(cell: NotebookNode, tags: set[str], worksheet: bool) -> str:
         return shown
     if "setup" in tags and not worksheet:
         return _folded(_("set-up code"), cell.source) + shown
-    lesson, chores = _split(cell.source, _CHORES)
+    lesson, chores = _split(_HELPERS.sub("", cell.source), _CHORES)
     if chores and not worksheet:
         shown += _folded(_("code"), chores)
     return (str(prose.code(lesson)) if lesson else "") + shown
