@@ -55,17 +55,19 @@ class BinaryCrossEntropy(Loss):
 
 
 class SoftmaxCrossEntropy(Loss):
-    """−Σ_j y_j ln ŷ_j, with ŷ_j = exp(z_j) / Σ_i exp(z_i).
+    """−Σ_j y_j ln ŷ_j, with ŷ_j = exp(z_j) / Σ_i exp(z_i)."""
 
-    Subtracting the largest score changes no ŷ, and keeps exp from overflowing.
-    """
+    def shifted(self, z: Array) -> Array:
+        """Subtracting the largest score changes no ŷ, and exp cannot overflow."""
+        z = np.asfortranarray(z)  # NumPy reduces a short last axis faster in this order
+        return z - z.max(axis=-1, keepdims=True)
 
     def output(self, z: Array) -> Array:
-        e = np.exp(z - z.max(axis=-1, keepdims=True))
+        e = np.exp(self.shifted(z))
         return e / e.sum(axis=-1, keepdims=True)
 
     def terms(self, z: Array, y: Array) -> Array:
-        z = z - z.max(axis=-1, keepdims=True)
+        z = self.shifted(z)
         return y * (np.log(np.exp(z).sum(axis=-1, keepdims=True)) - z)
 
     def gradient(self, z: Array, y: Array) -> Array:

@@ -98,11 +98,13 @@ class Adam(Optimizer):
         if self.weight_decay:
             params *= 1 - lr * self.weight_decay
         self.t += 1
-        self.m = self.beta1 * self.m + (1 - self.beta1) * grad
-        self.s = self.beta2 * self.s + (1 - self.beta2) * grad**2
+        self.m *= self.beta1
+        self.m += (1 - self.beta1) * grad
+        self.s *= self.beta2
+        self.s += (1 - self.beta2) * grad**2
         m_hat = self.direction(grad) / (1 - self.beta1**self.t)
         s_hat = self.s / (1 - self.beta2**self.t)
-        params -= lr * m_hat / (np.sqrt(s_hat) + self.eps)
+        params -= m_hat / (np.sqrt(s_hat) + self.eps) * lr
 
     def direction(self, grad: Array) -> Array:
         return self.m

@@ -22,7 +22,7 @@ def translate_filled(text: str) -> str:
 
 @cache
 def _templates(language: str) -> list[tuple[str, str, str]]:
-    """Each message that has places, after its longest fixed part. The wordiest first."""
+    """Each message that has places, after its longest fixed part; longest first."""
     found = [
         (max(PLACE.split(english), key=len), english, translated)
         for english, translated in translations(language).items()
