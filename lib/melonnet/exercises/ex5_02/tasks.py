@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from melonnet.core import mlp
+from melonnet.exercises.ex5_02.your_turn import STEPS
 from melonnet.study.practice import Prediction, Task
 
 
@@ -51,7 +52,7 @@ def signed_loss(x: np.ndarray, t: np.ndarray, w: np.ndarray, theta: float) -> tu
 
 
 def _signed_inputs(rng: np.random.Generator, size: int) -> tuple:
-    x, w = rng.normal(size=(2 * size + 1, size + 1)), rng.normal(size=size + 1)
+    x, w = rng.normal(size=(size + 2, size + 1)), rng.normal(size=size + 1)
     scale = 2000 if size == 4 else 1  # the largest trials saturate the sigmoid
     return x, rng.choice([-1.0, 1.0], len(x)), scale * w, rng.normal()
 
@@ -77,22 +78,22 @@ def _wrong_loss(
     return error, slope @ x / len(x), -slope.mean()
 
 
-TASKS = {
+TASKS = STEPS | {
     "a": Prediction(
         outcome=_new_output,
+        decimals=3,
         hints=[
-            "By (3.19), the score is the log of the odds. What are the odds now?",
-            r"The score rises by $2 \ln 3$. What does that do to the odds? Odds of "
-            "$r$ mean a probability of $r / (1 + r)$.",
+            r"Solve $0.2 = 1 / (1 + e^{-z})$ for $e^{-z}$.",
+            r"The score rises by $2 \ln 3$. What does that do to $e^{-z}$?",
         ],
         mistakes={
-            1.8: "You multiplied the probability by 9, which takes it past 1. It is "
-            "the odds that are multiplied.",
-            2.25: "Those are the new odds. Turn them back into a probability.",
-            0.6: "Each unit of x₁ multiplies the odds by 3, so two units multiply "
-            "them by 3 × 3. Work with the odds, and convert at the end.",
+            1.8: "You multiplied the output by 9, which takes it past 1. It is the "
+            "odds, ŷ / (1 − ŷ), that are multiplied.",
+            2.25: "Those are the new odds, ŷ / (1 − ŷ). Solve for ŷ.",
+            0.6: "Each unit of x₁ multiplies the odds, ŷ / (1 − ŷ), by 3, so two units "
+            "multiply them by 3 × 3. Work with the odds, and convert at the end.",
             3 / 7: "That is the output after a rise of 1. The rise is 2.",
-            9 / 14: "You began with odds of 0.2. A probability of 0.2 means odds of "
+            9 / 14: "You began with odds of 0.2. An output of 0.2 means odds of "
             "0.2 / 0.8.",
         },
         why=r"**9/13, or about 0.692.** The odds are $0.2 / 0.8 = 1/4$. The score "
