@@ -1,6 +1,6 @@
 """Figures for exercise 5.4: paths down a bowl, and errors at many learning rates."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle
 
 import numpy as np
@@ -9,9 +9,47 @@ from matplotlib.figure import Figure
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
-from melonnet.study.plots.runs import STYLES, band, curves, log_axis
+from melonnet.study.plots.common import two_classes
+from melonnet.study.plots.runs import STYLES, band, curves, goal_line, log_axis
 
 REACH = 3.0  # how much of the bowl is in view
+POINTER = {
+    "textcoords": "offset points",
+    "ha": "center",
+    "arrowprops": {"arrowstyle": "->", "color": COLOURS["grey"]},
+}
+
+
+def four_rates(rates: Sequence[float], weights: Array, errors: Array) -> Figure:
+    """One weight and the error from epoch 0, each of shape (rates, epochs)."""
+    fig, axes = figure(2, len(rates), (7.5, 3.6), sharex=True, sharey="row")
+    columns = zip(axes.T, rates, weights, errors, STYLES, strict=False)
+    for (top, bottom), rate, weight, error, style in columns:
+        top.plot(weight, lw=1, markersize=3, **style)
+        bottom.plot(error, lw=1, markersize=3, **style)
+        top.set(title=f"η = {rate}")
+        bottom.set(xlabel="epoch")
+    axes[0, 0].set(ylabel="weight of sugar")
+    axes[1, 0].set(ylabel="error E")
+    log_axis(axes[1, 0].yaxis)
+    return fig
+
+
+def outputs(
+    rates: Sequence[float], errors: Array, outputs: Array, y: Array, goal: float
+) -> Figure:
+    """A network's last error at each rate, and its outputs, (rates, melons)."""
+    fig, (left, right) = figure(1, 2, (7.5, 3.2), sharex=True)
+    left.plot(rates, errors, "o-", color="black", markersize=4)
+    goal_line(left, goal)
+    left.set(xlabel="learning rate η", ylabel="training error E", ylim=(-0.01, None))
+    beside = np.outer(rates, np.where(y, 1.15, 1 / 1.15))  # so that both classes show
+    points = np.column_stack([beside.ravel(), outputs.ravel()])
+    two_classes(right, points, np.tile(y, len(rates)), ("bad melon", "good melon"))
+    right.set(xlabel="learning rate η", ylabel="output ŷ")
+    log_axis(left.xaxis)
+    fig.legend(loc="outside lower center", ncols=3)
+    return fig
 
 
 def _path(ax: Axes, hessian: Array, path: Array, colour: str) -> None:
@@ -65,11 +103,21 @@ def limit(rates: Array, measured: Array, predicted: Array, bound: float) -> Figu
     ax.plot(rates, predicted, color=COLOURS["grey"], label="predicted by (C)")
     ax.plot(rates, measured, "o", color=blue, markersize=3.5, label="measured")
     failed = rates[np.isinf(measured)]
-    ax.plot(failed, np.full_like(failed, top), "x", color=red, label="never")
-    ax.axvline(bound, color="black", ls="--", lw=1, label=r"$2 / \lambda_{\max}$")
+    ax.plot(failed, np.full_like(failed, top), "x", color=red, label="diverged")
+    ax.axvline(bound, color="black", ls="--", lw=1, label="the limit (B)")
     ax.set(xlabel="learning rate η", ylabel="steps to converge", xlim=(0, None))
     log_axis(ax.yaxis)
     fig.legend(loc="outside upper center", ncols=4)
+    return fig
+
+
+def oscillation(rates: Sequence[float], errors: Array) -> Figure:
+    """One run's error, (epochs, rates), in a panel for each rate."""
+    fig, axes = figure(1, len(rates), (7.5, 2.6), sharey=True)
+    for ax, rate, error, style in zip(axes, rates, errors.T, STYLES, strict=False):
+        ax.plot(np.arange(len(error)) + 1, error, color=style["color"], lw=1.2)
+        ax.set(title=f"η = {rate}", xlabel="epoch")
+    axes[0].set(ylabel="training error E", ylim=(0, None))
     return fig
 
 
@@ -92,13 +140,38 @@ def sweep(rates: Array, errors: Array, shown: list[float]) -> Figure:
     return fig
 
 
-def floors(excess: Mapping[str, Array], predicted: list[float]) -> Figure:
-    """The excess error under each rate or schedule, with the predicted floors."""
+def excess(errors: Mapping[str, Array], predicted: Array) -> Figure:
+    """The excess error under each rate or schedule, with the predicted levels."""
     fig, ax = figure(size=(7.5, 3.3))
-    curves(ax, {name: e[:, None] for name, e in excess.items()})
-    ax.hlines(
-        predicted, 1, len(next(iter(excess.values()))), "black", ":", label="floor (F)"
-    )
+    curves(ax, {f"η = {name}": e[:, None] for name, e in errors.items()})
+    epochs = len(next(iter(errors.values())))
+    ax.hlines(predicted, 1, epochs, "black", ":", label="predicted by (F)")
     ax.set(xlabel="epoch", ylabel="mean excess error E − E*")
     fig.legend(loc="outside right center")
+    return fig
+
+
+def minima(
+    error: Callable[[Array], Array], rates: Array, accumulated: Array, standard: Array
+) -> Figure:
+    """An error with two minima, and the shares of starts that escape the first."""
+    fig, (left, right) = figure(1, 2, (7.5, 3.1))
+    w = np.linspace(-0.15, 9, 500)
+    height = error(w)
+    left.axvspan(0, 1, color="0.92", label="the starts")
+    left.plot(w, height, color="black")
+    for name, i, at in [
+        ("local\nminimum", height[w < 0.5].argmin(), (14, -48)),
+        ("global minimum", height.argmin(), (0, 28)),
+    ]:
+        left.annotate(name, (w[i], height[i]), at, **POINTER)
+    left.set(xlabel="weight w", ylabel="error E")
+    left.legend(loc="upper right")
+    shares = {"accumulated BP": accumulated, "standard BP": standard}
+    for (name, share), style in zip(shares.items(), STYLES, strict=False):
+        right.plot(rates, 100 * share, label=name, markersize=4, **style)
+    right.set(xlabel="learning rate η", ylabel="starts that succeed (%)", ylim=(0, 104))
+    log_axis(right.xaxis)
+    right.set(xticks=[0.5, 1, 2, 3, 5, 10, 20])
+    fig.legend(handles=right.lines, loc="outside upper right", ncols=2)
     return fig

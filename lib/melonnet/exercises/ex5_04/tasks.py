@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from melonnet.exercises.ex5_04.your_turn import STEPS
 from melonnet.study.practice import Prediction, Task
 
 
@@ -84,24 +85,25 @@ def _bowl(rng: np.random.Generator, size: int) -> tuple:
     return hessian, rng.uniform(0.5, 2, size + 1).round(2), size + 2
 
 
-TASKS = {
+TASKS = STEPS | {
     "a": Prediction(
         outcome=_limit_in_new_units,
+        tolerance=1e-4,
         why="The Hessian is $H = \\frac1m\\sum_k x_k x_k^\\top$. Each of its entries "
         "is a product of two inputs, so every curvature grows $10^2$ times. The limit "
         "$2/\\lambda_{\\max}$ falls from 0.8 to **0.008**. A change of units is enough "
-        "to ruin a learning rate, which is why inputs are scaled before training.",
+        "to make a good rate fail, which is why inputs are scaled before training.",
         hints=[
             "The gradient is $\\frac1m\\sum_k (w^\\top x_k - y_k)\\,x_k$. "
             "Differentiate once more to get the curvature.",
             "How many times does $x_k$ appear in each term of the Hessian?",
         ],
         mistakes={
-            0.08: "The right direction, but the input acts twice: it scales the "
+            0.08: "The limit does fall, but the input acts twice: it scales the "
             "gradient, and it scales the effect of the step on the output.",
             0.8: "The limit is not a property of the algorithm alone. It depends on "
             "the curvature, and the curvature depends on the inputs.",
-            8: "Larger inputs make the bowl steeper, so the safe rate must fall.",
+            8: "Larger inputs give the error more curvature, so the limit must fall.",
             80: "The curvature does grow 100 times, but the limit is 2 over it.",
         },
     ),
@@ -115,7 +117,7 @@ TASKS = {
         outputs=("limit", "fastest"),
         hints=[
             "Treat θ as one more weight, whose input is always −1. Then differentiate "
-            "$E$ twice. The targets drop out.",
+            "$E$ twice. The targets disappear.",
             "The penalty adds $2\\rho$ to each diagonal entry of the Hessian.",
             "A step multiplies each direction by $1 - \\eta\\lambda_i$. The fastest "
             "rate gives the flattest and the steepest factors of equal size.",
