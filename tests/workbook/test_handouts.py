@@ -213,7 +213,8 @@ def test_findings_are_marked_when_the_run_is_not_the_default(make, typed):
     if typed:
         cell(notebook, "seed").source = typed
     pages = make(n1=notebook, n2=sample(2))
-    (passage,) = texts(pages[PAGE], ".default-run")
+    answer, passage = texts(pages[PAGE], ".default-run")
+    assert "Short answer" in answer
     assert "default run. With seed = " in passage
     assert passage.endswith("So y is SECRET.")
     assert texts(pages[PAGE], ".settings dd") == ["the draw (default 0)"]
@@ -268,6 +269,13 @@ def test_a_users_words_stay_text(make):
     assert page.main.get_text().count(MARKUP) == 6
     assert page("img")[-1]["alt"] == pages["index.html"].img["alt"] == '"' + MARKUP
     assert "x" not in texts(page, "b")
+
+
+def test_a_tables_headings_share_one_row(make):
+    notebook, table = sample(1), pd.DataFrame({"melon": [1], "sugar": [0.4]})
+    html = table.set_index("melon").to_html()
+    cell(notebook, "y = 1").outputs = [shown({"text/html": html})]
+    assert texts(make(n1=notebook)[PAGE], "tr") == ["melon sugar", "1 0.4"]
 
 
 def test_a_page_has_its_notebooks_language(make):

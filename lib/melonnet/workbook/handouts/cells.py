@@ -63,6 +63,8 @@ def _render(cell: NotebookNode, tags: set[str], worksheet: bool) -> str:
         return shown
     if "setup" in tags and not worksheet:
         return _folded(_("set-up code"), cell.source) + shown
+    if "own-data" in tags:
+        return shown + _folded(_("code"), cell.source) if shown else ""
     lesson, chores = _split(_HELPERS.sub("", cell.source), _CHORES)
     if chores and not worksheet:
         shown += _folded(_("code"), chores)

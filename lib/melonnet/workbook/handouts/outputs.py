@@ -95,4 +95,8 @@ def _table(html: str) -> str:
         tag.attrs = {k: v for k, v in tag.attrs.items() if k in ("colspan", "rowspan")}
     for cell in table.find_all(["td", "th", "caption"]):
         cell.string = cell.get_text().strip()
+    match table.select("thead tr"):
+        case [headings, below] if not any(th.text for th in below("th")[1:]):
+            if not headings.th.text:  # pandas gives the index's name a row of its own
+                headings.th.replace_with(below.extract().th)
     return f'<div class="table data">{table}</div>'
