@@ -16,6 +16,7 @@ WORKSHEET_TAGS |= {"exercise", "written", "practice"}
 WRITTEN_LINES, FEWEST_LINES, MOST_LINES = 9, 4, 22  # of room to write
 
 _CHORES = ("show", "claim", "require")
+# What only a running notebook needs, such as `check`.
 _HELPERS = re.compile(r"^from melonnet\.study import (\([^)]*\)|.*)\n?", re.MULTILINE)
 # A cell's last line, such as "Next: [5.4 …](5_04_….ipynb)". The page's foot has that.
 _NEXT = re.compile(r"^\w+[:：] *\[.*\]\(.*\.ipynb\)[.。]?\s*\Z", re.MULTILINE)
@@ -65,7 +66,8 @@ def _render(cell: NotebookNode, tags: set[str], worksheet: bool) -> str:
         return _folded(_("set-up code"), cell.source) + shown
     if "own-data" in tags:
         return shown + _folded(_("code"), cell.source) if shown else ""
-    lesson, chores = _split(_HELPERS.sub("", cell.source), _CHORES)
+    source = _HELPERS.sub("", cell.source) if "setup" in tags else cell.source
+    lesson, chores = _split(source, _CHORES)
     if chores and not worksheet:
         shown += _folded(_("code"), chores)
     return (str(prose.code(lesson)) if lesson else "") + shown
