@@ -46,8 +46,8 @@ def arrow(
     The label stands above a level arrow, and on top of any other.
     """
     usual = {"arrowstyle": "-|>", "mutation_scale": 12, "linewidth": 1.5}
-    ends = {"shrinkA": gap, "shrinkB": gap}
-    ax.add_artist(FancyArrowPatch(start, end, color=colour, **usual | ends | style))
+    style = {**usual, "shrinkA": gap, "shrinkB": gap, **style}
+    ax.add_artist(FancyArrowPatch(start, end, color=colour, **style))
     if label:
         level = start[1] == end[1]
         ax.annotate(
