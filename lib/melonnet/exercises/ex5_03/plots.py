@@ -64,14 +64,17 @@ def tangents(
     return fig
 
 
-def agreement(measured: Array, formulas: dict[str, Array]) -> Figure:
+def agreement(
+    measured: Array, names: list[str], formulas: Array, misses: Array
+) -> Figure:
     """Each formula's steps against the measured ones. The first is the right one."""
-    fig, axes = figure(1, len(formulas), (7.5, 2.5), sharex=True, sharey=True)
+    fig, axes = figure(1, len(formulas), (7.5, 2.6), sharex=True, sharey=True)
     reach = 1.3 * np.abs(measured).max()
-    for n, (ax, (name, steps)) in enumerate(zip(axes, formulas.items(), strict=True)):
+    for n, (ax, steps) in enumerate(zip(axes, formulas, strict=True)):
         ax.axline((0, 0), slope=1, color=COLOURS["grey"], lw=0.8, zorder=0)
         ax.plot(measured, steps, ".", ms=3, color=COLOURS["red" if n else "blue"])
-        ax.set(title=name, xlim=(-reach, reach), ylim=(-reach, reach))
+        ax.set_title(f"{names[n]}\n{misses[n]:.1%} wrong")
+        ax.set(xlim=(-reach, reach), ylim=(-reach, reach))
         ax.locator_params(nbins=3)
     axes[0].set_ylabel("step from the formula")
     fig.supxlabel("step from finite differences", size="medium")

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from melonnet.core import SGD, mlp, numerical_gradient, train
+from melonnet.exercises.ex5_03.your_turn import STEPS
 from melonnet.study.practice import Prediction, Task
 
 
@@ -44,6 +45,12 @@ def _wrong_terms(fault: str, *args: np.ndarray) -> np.ndarray:
     g = (y - y_hat) * (1 if fault == "output slope" else y_hat * (1 - y_hat))
     slope = {"no slope": 1, "f twice": expit(b) * (1 - expit(b))}.get(fault, b - b * b)
     return slope * (g @ w.T) * {"sign": -1, "mean": 1 / y.shape[1]}.get(fault, 1)
+
+
+def _unsummed_terms(kept: int | slice, *args: np.ndarray) -> np.ndarray:
+    b, w, y_hat, y = args
+    g = y_hat * (1 - y_hat) * (y - y_hat)
+    return ((b * (1 - b))[..., None] * g[:, None] * w)[..., kept]
 
 
 def tanh_step(
@@ -149,6 +156,7 @@ def _wrong_shortcut(fault: str, *args: np.ndarray) -> np.ndarray:
 
 
 TASKS = {
+    **STEPS,
     "a": Prediction(
         outcome=_what_moves,
         hints=[
@@ -181,6 +189,12 @@ TASKS = {
             "The sum is `g @ w.T`. Multiply it by the slope, entry by entry.",
         ],
         mistakes={
+            "The sum over j is missing: you used the first output only. A hidden "
+            "neuron feeds every output.": partial(_unsummed_terms, 0),
+            "The sum over j is missing: you used the last output only. In a loop, "
+            "look for an = that should be +=.": partial(_unsummed_terms, -1),
+            "The sum over j is missing: you still have one term for each output. Add "
+            "them up.": partial(_unsummed_terms, slice(None)),
             "The factor b(1 − b) is missing. You have −∂E/∂b_h, and e_h goes one link "
             "further back, through the sigmoid.": partial(_wrong_terms, "no slope"),
             "The sign is flipped. g and e are negative gradients, so (5.10) has "
@@ -198,6 +212,7 @@ TASKS = {
         solution=tanh_step,
         reference=_library_step,
         outputs=("new_v", "new_gamma", "new_w", "new_theta"),
+        keeps_arguments=True,
         hints=[
             "Follow the path from $v_{ih}$ to $E_k$. Only one link involves the "
             "hidden activation.",
