@@ -3,14 +3,17 @@
 from functools import partial
 
 import numpy as np
-from scipy.optimize import brentq
 
 from melonnet.core import numerical_gradient
 from melonnet.data.datasets import xor
+from melonnet.exercises.ex5_07.your_turn import STEPS
+from melonnet.language import _
 from melonnet.study.practice import Prediction, Task
 
 
 def _matching_beta() -> float:
+    from scipy.optimize import brentq
+
     x, y = xor()
 
     def weight(points: np.ndarray, beta: float) -> float:
@@ -33,12 +36,14 @@ def xor_with_bias(beta1: float, beta2: float) -> tuple:
 
 def _judge_bias(result: tuple, beta1: float, beta2: float) -> str | None:
     if any(np.ndim(part) for part in result):
-        return "w1, w2 and b should each be one number."
+        return _("w1, w2 and b should each be one number.")
     w1, w2, b = result
     for x, y in zip(*xor(), strict=True):
         bumps = np.exp([-beta1 * x @ x, -beta2 * (x - 1) @ (x - 1)])
         if abs((output := bumps @ [w1, w2] + b) - y) > 1e-6:
-            return f"At ({x[0]:g}, {x[1]:g}) the output is {output:.5g}, not {y}."
+            message = _("At {corner} the output is {output}, not {label}.")
+            corner = f"({x[0]:g}, {x[1]:g})"
+            return message.format(corner=corner, output=f"{output:.7g}", label=y)
     return None
 
 
@@ -93,8 +98,10 @@ def _wrong_gradients(fault: str, *args: np.ndarray) -> tuple:
 
 
 TASKS = {
+    **STEPS,
     "a": Prediction(
         outcome=_matching_beta,
+        decimals=2,
         hints=[
             "The same weights will work if every hidden neuron gives the same output "
             "at each corner as before.",
@@ -126,13 +133,13 @@ TASKS = {
             r"With $r_i = e^{-\beta_i}$, the corner $(0, 0)$ gives "
             "$w_1 + r_2^2 w_2 + b = 0$.",
             "The equations are linear in $w_1$, $w_2$ and $b$, so `np.linalg.solve` "
-            "will finish the job.",
+            "can solve them.",
         ],
         mistakes={
             "You used the distance √2 between opposite corners. (5.19) squares it, "
             "which gives 2.": partial(_wrong_bias, "distance"),
             "Your network outputs 1 on its centres. (0, 0) and (1, 1) are class 0, so "
-            "the bumps must point down.": partial(_wrong_bias, "xnor"),
+            "the weights must be negative.": partial(_wrong_bias, "xnor"),
             "β belongs to the centre, not to the input. At (0, 0), the bump centred "
             "on (1, 1) still uses beta2.": partial(_wrong_bias, "by input"),
             "You returned a threshold. Here b is added, so change its sign.": partial(
