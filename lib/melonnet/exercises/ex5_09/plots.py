@@ -1,18 +1,18 @@
-"""Figures for 5.9."""
+"""Figures for exercise 5.9."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
 from melonnet.study.plots.diagram import arrow, box, canvas
+from melonnet.study.plots.runs import STYLES, band
+from melonnet.study.quartiles import median
 
 BLUE, RED, GREY = COLOURS["blue"], COLOURS["red"], COLOURS["grey"]
-LOOKS = list(zip(COLOURS.values(), "os^Dvp", strict=False))
 
 
 def unrolled() -> Figure:
@@ -56,31 +56,20 @@ def unrolled() -> Figure:
     return fig
 
 
-def _band(ax: Axes, x: Array, runs: Array, look: int, label: str = "") -> None:
-    """The median over the last axis, with the middle 80% shaded."""
-    colour, marker = LOOKS[look]
-    low, middle, high = np.percentile(runs, [10, 50, 90], axis=-1)
-    ax.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
-    every = max(1, len(x) // 8)
-    ax.plot(x, middle, color=colour, marker=marker, ms=4, markevery=every, label=label)
-
-
-def learning(errors: Mapping[str, Array], traces: Mapping[str, Array]) -> Figure:
-    """Training errors, (epochs, runs), and the first bit's trace, (steps, runs)."""
-    fig, (left, right) = figure(1, 2, (7.5, 3.3))
-    for ax, curves in [(left, errors), (right, traces)]:
-        for look, (name, runs) in enumerate(curves.items()):
-            steps = np.arange(1, len(runs) + 1)
-            _band(ax, steps, runs, look, name if ax is left else "")
-        ax.locator_params(axis="x", integer=True)
-        ax.set_ylim(bottom=0)
-    left.set(xlabel="epoch", ylabel="training error E", title="Learning")
-    right.set(
-        xlabel="step t",
-        ylabel="effect of x(1) on b(t)",
-        title="What the trained network remembers",
-    )
-    fig.legend(loc="outside lower center", ncols=4, columnspacing=1.2)
+def learning(errors: Mapping[str, Array], effects: Mapping[str, Array]) -> Figure:
+    """Training errors, (epochs, runs), and the first bit's effect, (steps, runs)."""
+    fig, (*panels, last) = figure(1, len(errors) + 1, (7.5, 2.9))
+    for ax, (name, runs), style in zip(panels, errors.items(), STYLES, strict=False):
+        ax.plot(np.arange(1, len(runs) + 1), runs, color=style["color"], lw=0.9)
+        ax.axhline(0.125, color="black", linestyle=":", linewidth=1)
+        ax.set(title=name, xlabel="epoch", ylim=(-0.004, 0.15), yticks=[0, 0.05, 0.125])
+        steps = np.arange(1, len(effects[name]) + 1)
+        band(last, steps, effects[name], label=name, ms=4, **style)
+    panels[0].set_ylabel("training error E")
+    last.set(title="after training", xlabel="step t", ylabel="effect of x(1) on b(t)")
+    for ax in fig.axes:
+        ax.locator_params(axis="x", integer=True, nbins=6)
+    fig.legend(loc="outside lower right", ncols=2)
     return fig
 
 
@@ -88,16 +77,15 @@ def accuracies(lengths: Sequence[int], scores: Mapping[str, Array]) -> Figure:
     """Every run as a dot and the medians as bars; scores are (lengths, runs)."""
     fig, ax = figure(size=(7.5, 3.2))
     for look, (name, runs) in enumerate(scores.items()):
-        colour, marker = LOOKS[look]
-        x = np.arange(len(lengths)) + 0.2 * (look - (len(scores) - 1) / 2)
-        spread = x[:, None] + np.linspace(-0.06, 0.06, runs.shape[1])
-        median = 100 * np.median(runs, axis=1)
-        ax.bar(x, median, 0.18, color=colour, alpha=0.3)
+        colour, marker = STYLES[look]["color"], STYLES[look]["marker"]
+        x = np.arange(len(lengths)) + 0.26 * (look - (len(scores) - 1) / 2)
+        spread = x[:, None] + np.linspace(-0.09, 0.09, runs.shape[1])
+        ax.bar(x, 100 * np.median(runs, axis=1), 0.24, color=colour, alpha=0.3)
         ax.plot(spread.flat, 100 * runs.ravel(), marker, c=colour, ms=3.5, label=name)
     ax.axhline(50, color=GREY, linestyle=":", linewidth=1, zorder=0)
     ax.set_xticks(range(len(lengths)), map(str, lengths))
     ax.set(xlabel="sequence length T", ylabel="accuracy on new sequences (%)")
-    fig.legend(loc="outside lower center", ncols=4, columnspacing=1, markerscale=1.8)
+    fig.legend(loc="outside lower center", ncols=3, markerscale=1.8)
     return fig
 
 
@@ -106,34 +94,38 @@ def _ten_to(power: int) -> str:
     return f"10{raised}" if power else "1"
 
 
-def _powers(ax: Axes) -> None:
+def fading(ratios: Mapping[int, Array]) -> Figure:
+    """‖e(t)‖ / ‖e(T)‖, (steps, runs), for each size of u."""
+    fig, ax = figure(size=(7.5, 3.3))
+    for (size, runs), style in zip(ratios.items(), STYLES, strict=False):
+        steps, label = np.arange(1, len(runs) + 1), f"‖U‖ = {size}"
+        band(ax, steps, np.log10(runs), label=label, ms=4, markevery=5, **style)
     ticks = range(-25, 11, 5)
     ax.set_yticks(ticks, map(_ten_to, ticks))
     ax.axhline(0, color=GREY, linewidth=0.6, zorder=0)
     ax.set(xlabel="step t", ylabel="‖e(t)‖ / ‖e(T)‖", ylim=(ticks[0], ticks[-1]))
-
-
-def fading(signals: Mapping[int, Array]) -> Figure:
-    """‖e(t)‖ / ‖e(T)‖, (steps, runs), for each size of u."""
-    fig, ax = figure(size=(7.5, 3.3))
-    for look, (size, runs) in enumerate(signals.items()):
-        _band(ax, np.arange(1, len(runs) + 1), np.log10(runs), look, f"‖U‖ = {size}")
-    _powers(ax)
-    ax.set_title("The error enters at the right and travels to the left")
+    ax.set_title("The error term starts at the right and goes to the left")
     fig.legend(loc="outside right center", reverse=True)
     return fig
 
 
-def reach(runs: Array, size: float, longest: int) -> Figure:
-    """One such curve with its bound, on axes that fit any length up to `longest`."""
-    fig, ax = figure(size=(6.5, 3))
-    t = np.arange(1, len(runs) + 1)
-    _band(ax, t, np.log10(runs), 0, "measured")
-    ax.plot(t, (t[-1] - t) * np.log10(size / 4), "--", color=RED, label="bound (L)")
-    _powers(ax)
-    ax.set(xlim=(0, longest + 1), xticks=[1, *range(10, longest + 1, 10)])
-    ratio = _ten_to(round(np.median(np.log10(runs[0]))))
-    title = f"T = {len(t)}, ‖U‖ = {size}: at step 1 the ratio is of order {ratio}"
-    ax.set_title(title, y=1)
-    ax.legend(loc="lower right")
+def saturation(states: Array, factors: Mapping[int, Array], size: int) -> Figure:
+    """The hidden units' slopes at one size of u, and each size's factor for a step."""
+    fig, (left, right) = figure(1, 2, (7.5, 3))
+    slopes = (states * (1 - states)).ravel()
+    shares = np.full(len(slopes), 100 / len(slopes))
+    left.hist(slopes, 10, (0, 0.2501), weights=shares, color=BLUE, edgecolor="white")
+    left.axvline(0.25, linestyle="--", color=RED, label="slope in the bound")
+    left.set(xlabel="slope b(1 − b)", ylabel="hidden units (%)", ylim=(0, 100))
+    left.set_title(f"‖U‖ = {size}: the mean slope is {slopes.mean():.2f}")
+    left.legend(loc="upper left")
+
+    sizes, factor = np.array(list(factors)), median(factors[size])
+    right.axhline(1, color=GREY, linewidth=0.6, zorder=0)
+    right.plot(sizes, sizes / 4, "--", color=RED, label="bound ‖U‖ / 4")
+    band(right, sizes, np.array(list(factors.values())), color=BLUE, label="measured")
+    right.plot(size, factor, "ko")
+    right.set(xlabel="‖U‖", ylabel="factor for one step back", xticks=[1, 4, 8, 12, 16])
+    right.set_title(f"the factor is {factor:.2f}, and its bound is {size / 4:.2f}")
+    right.legend(loc="upper left")
     return fig

@@ -1,4 +1,4 @@
-"""Practice for 5.9: the error term's journey back through time."""
+"""Practice for exercise 5.9."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from melonnet.core import Elman, Network, SquaredError, numerical_gradient
+from melonnet.exercises.ex5_09.your_turn import STEPS
 from melonnet.study.practice import Prediction, Task
 
 
@@ -108,12 +109,14 @@ def _wrong_start(fault: str, *args: np.ndarray) -> tuple[np.ndarray, np.ndarray]
 
 
 TASKS = {
+    **STEPS,
     "a": Prediction(
         outcome=_shrinkage,
+        decimals=3,
         why="Before the last step $g(t) = 0$, so $e(t) = b(1 - b)\\,u\\,e(t + 1)$. "
         "Each step back multiplies by $0.9 \\times 0.1 \\times 8 = 0.72$, and there "
         "are five steps from 6 to 1, so the ratio is $0.72^5 \\approx 0.193$. A weight "
-        "as large as 8 does not stop the signal from fading, because the unit is "
+        "as large as 8 does not stop the signal from vanishing, because the unit is "
         "nearly saturated.",
         hints=[
             "Before step 6 there is no error at the output. By what other route does "
@@ -129,9 +132,8 @@ TASKS = {
             "each step also multiplies by b(1 − b).",
             0.72: "That is the factor for one step back. There are several steps.",
             0.0: "That is Elman's truncation. In the full gradient, e(t + 1) is "
-            "carried back to e(t) through u.",
+            "sent back to e(t) through u.",
         },
-        tolerance=0.02,
     ),
     "b": Task(
         inputs=_step_inputs,
@@ -146,7 +148,7 @@ TASKS = {
             "Add the two sums, and only then multiply by the slope `1 - b**2`.",
         ],
         mistakes={
-            "The carry through time is missing: this is Elman's truncation. b(t) also "
+            "This is Elman's truncation, which leaves out the next step. b(t) also "
             "feeds the hidden units at step t + 1, so add their terms, weighted by "
             "u.": partial(_wrong_step, "no carry"),
             "u is the wrong way round. The error returns along the weights that "
@@ -156,9 +158,9 @@ TASKS = {
             "1 − b².": partial(_wrong_step, "sigmoid"),
             "The slope 1 − b² is missing. You have −∂E/∂b, and e is one step further "
             "back, at α.": partial(_wrong_step, "no slope"),
-            "The slope multiplies only the outputs' share. The carry also arrives at "
-            "b(t), so it passes through the same slope: bracket the "
-            "sum.": partial(_wrong_step, "outside"),
+            "The slope multiplies only the outputs' share. The rest also arrives at "
+            "b(t), so it passes through the same slope: put the sum in "
+            "brackets.": partial(_wrong_step, "outside"),
         },
     ),
     "c": Task(
@@ -186,7 +188,7 @@ TASKS = {
             "b(0) is not zero.": partial(_wrong_start, "skips first"),
             "grad_b0 has a factor b0(1 − b0) too many. b(0) is a parameter, and does "
             "not come out of a sigmoid.": partial(_wrong_start, "slope"),
-            "The carry uses u the wrong way round. Forwards it is b @ u, so "
+            "The backward pass uses u the wrong way round. Forwards it is b @ u, so "
             "backwards it is u @ e.": partial(_wrong_start, "turned"),
         },
     ),
