@@ -69,7 +69,7 @@ def _watch_the_first_cells(names: Names) -> None:
     """The cells above Your turn are the lesson's, also when they are run again."""
     if not (shell := get_ipython()):
         return
-    assigned = map(_literals, shell.history_manager.input_hist_raw)
+    assigned = map(_literals, names.get("In", []))
     parameters = next((found for found in assigned if "seed" in found), {})
 
     def before_cell(cell: ExecutionInfo) -> None:

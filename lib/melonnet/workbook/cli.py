@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from melonnet.language import _
-from melonnet.workbook import console
+from melonnet.language import ENGLISH, LOCALES, _, use_language
+from melonnet.workbook import console, marking
 
 _RUNS = "build/runs"
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -212,6 +212,83 @@ def handouts(exercises: tuple[str, ...], out: Path, from_run: Path | None) -> No
 
     index = build(notebooks, out.expanduser(), partial(click.echo, err=True))
     click.echo(_("Open {path}").format(path=index))
+
+
+@command.command()
+@click.argument(
+    "folder",
+    metavar="DIR",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
+@_exercises
+@click.option(
+    "--out",
+    type=_FOLDER,
+    default="build/marks",
+    show_default=True,
+    metavar="DIR",
+    help="Where marks.csv, report.html and feedback/ go.",
+)
+@click.option(
+    "--timeout",
+    type=click.IntRange(min=1),
+    default=marking.SECONDS,
+    show_default=True,
+    metavar="SECONDS",
+    help="Time limit for each check, and for each statement of a student's.",
+)
+@click.option(
+    "--memory",
+    type=click.IntRange(min=400),
+    default=marking.MEGABYTES,
+    show_default=True,
+    metavar="MB",
+    help="Memory limit for each student.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(1, 2**32 - 1),
+    default=marking.SEED,
+    show_default=True,
+    metavar="N",
+    help="Chooses the inputs on which the answers are tried.",
+)
+@click.option(
+    "--cores",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="How many students to mark at once.  [default: one for each core]",
+)
+@click.option(
+    "--lang",
+    type=click.Choice(list(LOCALES)),
+    default=ENGLISH,
+    show_default=True,
+    help="The language of the report and the feedback. Submissions may be in either.",
+)
+@console.plain_errors()
+def mark(
+    folder: Path,
+    exercises: tuple[str, ...],
+    out: Path,
+    timeout: int,
+    memory: int,
+    seed: int,
+    cores: int | None,
+    lang: str,
+) -> None:
+    """Mark the submissions in DIR: a folder, a zip or loose notebooks for each student.
+
+    Marks EXERCISES, or all that anyone handed in. Each answer is run again on new
+    inputs. This is no sandbox: the students' code runs with your rights.
+    """
+    from melonnet.workbook.marking.course import mark_class, summary
+    from melonnet.workbook.marking.watcher import Rules
+
+    use_language(lang)
+    out = out.expanduser().absolute()
+    book = mark_class(folder, out, exercises, Rules(seed, timeout, memory), cores)
+    click.echo(summary(book, out))
 
 
 def main() -> None:
