@@ -125,7 +125,7 @@ def _wrong_fit(fault: str, loss: str, x: Array, y: Array) -> tuple:
 
 BIAS = "You returned the bias b. The threshold is subtracted, so return θ = −b."
 OTHER_LOSS = (
-    "These weights minimise the other loss. The two slopes ∂E_k/∂z differ by the "
+    "These weights fit the other loss. The two slopes ∂E_k/∂z differ by the "
     "factor ŷ(1 − ŷ), so check whether yours should have it."
 )
 UPHILL = (
@@ -133,7 +133,7 @@ UPHILL = (
     "your updates, remembering that ∂z/∂θ = −1. If they are right, lower η."
 )
 UNFINISHED = (
-    "Your error has fallen, but it has not reached its minimum. Train for more epochs, "
+    "Your error has fallen, but it has not reached a minimum. Train for more epochs, "
     "and update θ too. If the error goes up and down, lower η."
 )
 FIXED = (
@@ -150,6 +150,8 @@ def _rotated(x: Array, rng: np.random.Generator) -> Array:
 
 
 def _fault(loss: str, x: Array, y: Array, w: Array, theta: float) -> str | None:
+    """Squared error has lower minima than the one found from zero. Those pass too."""
+
     def excess(loss: str, w: Array, theta: float) -> float:
         return _error(loss, x, y, w, theta) - _error(loss, x, y, *_newton(loss, x, y))
 
@@ -182,7 +184,7 @@ def _judge_fit(loss: str, answer: Callable, rng: np.random.Generator) -> Verdict
 
     if fault := _fault(loss, x, y, *yours):
         errors = [_error(loss, x, y, *fit) for fit in (yours, _newton(loss, x, y))]
-        detail = _("Your error is {yours:.4f}, and the minimum is {least:.4f}.")
+        detail = _("Your error is {yours:.4f}, and training can reach {least:.4f}.")
         return mistake(fault, detail.format(yours=errors[0], least=errors[1]), draw)
     turned = _rotated(x, rng)
     again = _fitted(answer, turned, y)
@@ -190,7 +192,7 @@ def _judge_fit(loss: str, answer: Callable, rng: np.random.Generator) -> Verdict
         fault = FIXED if np.allclose(again[0], yours[0], rtol=0.02) else fault
         return mistake(fault, _("This happened on the rotated copy of the melons."))
     message = _(
-        "You reached the minimum, with w = ({w[0]:.1f}, {w[1]:.1f}) and θ = "
+        "You reached a minimum, with w = ({w[0]:.1f}, {w[1]:.1f}) and θ = "
         "{theta:.1f}. Logistic regression has w = ({c[0]:.1f}, {c[1]:.1f}) and "
         "b = {b:.1f}."
     )

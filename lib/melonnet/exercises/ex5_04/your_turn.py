@@ -25,7 +25,7 @@ from melonnet.study.practice.verdict import RIGHT
 
 NEURON_RATES = [0.03, 0.5, 1.6, 1.75]  # the limit on the melons is 1.67
 NETWORK_RATES = [0.01, 0.1, 1, 3, 10, 30, 100, 1000]
-GOAL = 0.05  # a single sigmoid neuron stops at 0.087
+GOAL = 0.05  # one neuron misses two melons at best, which costs 1/17
 
 
 def _melons() -> tuple[Array, Array]:
