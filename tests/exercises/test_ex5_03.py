@@ -8,6 +8,7 @@ from melonnet.exercises.ex5_03 import your_turn
 from melonnet.exercises.ex5_03.your_turn import NOTATION
 from melonnet.study.notation import Formula
 from melonnet.study.practice import mark
+from melonnet.workbook import editions
 
 
 def test_every_factor_is_the_derivative_that_it_claims_to_be():
@@ -59,6 +60,16 @@ def test_the_steps_can_be_built_from_each_other():
     }
     for letter, answer in steps.items():
         assert mark("5.3" + letter, answer).state == "✓"
+
+
+def test_the_notebooks_own_symbols_and_f_can_be_differentiated():
+    names = {"np": np, **vars(sympy)}
+    for cell in editions.source("5.3").cells:
+        if cell.cell_type == "code" and "background" in cell.metadata.get("tags", []):
+            exec(cell.source, names)
+    slope = eval("f(alpha[h] - gamma[h]).diff(alpha[h])", names)
+    for form in (slope, names["example"] * (1 - names["example"])):
+        assert mark("5.3r", [form, eval("x[i]", names)]).state == "✓"
 
 
 def test_a_loop_that_forgets_to_add_is_told_of_the_sum():

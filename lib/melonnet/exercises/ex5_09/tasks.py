@@ -140,12 +140,10 @@ TASKS = {
         solution=step_back,
         reference=_step_reference,
         hints=[
-            "$b_h(t)$ feeds two sets of units: the outputs at step $t$, and the "
-            "hidden units at step $t + 1$. Each set sends back a sum like that in "
-            "(5.15).",
-            "The weights that leave unit $h$ are row $h$ of `w` and row $h$ of `u`. "
-            "With one sequence in each row, the first sum is `g @ w.T`.",
-            "Add the two sums, and only then multiply by the slope `1 - b**2`.",
+            "Start from your answer to step 3 of Your turn. Which of its factors "
+            "depends on the hidden activation?",
+            "With one sequence in each row, the sum in (5.15) is `g @ w.T`. Write "
+            "every sum over an index as such a product.",
         ],
         mistakes={
             "This is Elman's truncation, which leaves out the next step. b(t) also "
@@ -171,11 +169,10 @@ TASKS = {
         hints=[
             "Run forwards and keep a list `b` that starts with `b0`, so that `b[t]` "
             "is $b(t)$. Only step $T$ has an output term $g$.",
-            "Going back, keep the vector $-\\partial E/\\partial b(t)$. It starts as "
-            "`w @ g`. Multiply by the slope to get $e(t)$; then `u @ e` is the same "
-            "vector for step $t - 1$.",
-            "Each step adds `-np.outer(b[t - 1], e)` to `grad_u`. What is left in "
-            "the vector when the loop ends is $-\\partial E/\\partial b(0)$.",
+            r"Going back, keep the vector $-\partial E/\partial b(t)$. It starts as "
+            "`w @ g`, and step 3 of Your turn takes it one step further back.",
+            "Add to `grad_u` at each step. What is left in the vector when the loop "
+            r"ends is $-\partial E/\partial b(0)$.",
         ],
         mistakes={
             "grad_u pairs e(t) with b(t). The weight u multiplies the previous "
