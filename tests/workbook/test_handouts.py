@@ -271,6 +271,13 @@ def test_a_users_words_stay_text(make):
     assert "x" not in texts(page, "b")
 
 
+def test_displayed_source_is_set_as_code(make):
+    notebook, source = sample(1), "z = 2  # as `y` < 3"
+    listing = shown({"text/markdown": f"```python\n{source}\n```"})
+    cell(notebook, "y = 1").outputs = [listing]
+    assert source in [code.text for code in make(n1=notebook)[PAGE].select(".code")]
+
+
 def test_a_tables_headings_share_one_row(make):
     notebook, table = sample(1), pd.DataFrame({"melon": [1], "sugar": [0.4]})
     html = table.set_index("melon").to_html()

@@ -17,6 +17,7 @@ from melonnet.language import _
 from melonnet.workbook import claims
 from melonnet.workbook.handouts import prose
 
+_LISTING = re.compile(r"```python\n([^`]*(?:`[^`]+)*)```")
 _FIGURE = re.compile(
     r'<img( class="thumbnail")? src="data:image/png;base64,([^"]*)" alt="([^"]*)"'
 )
@@ -32,6 +33,8 @@ def render(output: NotebookNode, tags: set[str]) -> str:
         return ""
     if "text/markdown" in data and "solution" in tags:
         return str(prose.markdown(data["text/markdown"]))
+    if listing := _LISTING.fullmatch(data.get("text/markdown", "").strip()):
+        return str(prose.code(listing[1]))
     if "text/latex" in data:
         tex = data["text/latex"].strip().strip("$").removeprefix(r"\displaystyle")
         return str(prose.markdown(f"$${tex}$$"))
