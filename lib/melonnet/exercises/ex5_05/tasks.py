@@ -1,15 +1,22 @@
-"""Practice for exercise 5.5: BP on batches."""
+"""The tasks of exercise 5.5: the steps of Your turn, and practice with batches."""
 
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from melonnet.core import SGD, Network, mlp, train
+from melonnet.core import SGD, mlp, train
 from melonnet.data.datasets import watermelon
+from melonnet.exercises.ex5_05.encoding import ENCODING
+from melonnet.exercises.ex5_05.weights import NAMES, network, unpacked
+from melonnet.exercises.ex5_05.your_turn import (
+    ACCUMULATED,
+    COMPARISON,
+    PREDICT,
+    STANDARD,
+    START,
+)
 from melonnet.study.practice import Prediction, Task
-
-OUTPUTS = ("v", "gamma", "w", "theta")
 
 
 def _epochs_on_doubled_data() -> str:
@@ -38,17 +45,6 @@ def _network_and_batch(rng: np.random.Generator, size: int, m: int) -> tuple:
     return x, y, *weights, round(rng.uniform(0.3, 0.9), 1)
 
 
-def _library(activation: str, *weights: np.ndarray) -> Network:
-    v, _, w, _ = weights
-    net = mlp([*v.shape, w.shape[1]], activation)
-    return net.with_params(np.concatenate([p.ravel() for p in weights]))
-
-
-def _weights(net: Network) -> tuple:
-    first, _, second = (layer.params for layer in net.layers)
-    return first["w"], first["theta"][0], second["w"], second["theta"][0]
-
-
 def accumulated_step(
     x: np.ndarray,
     y: np.ndarray,
@@ -75,9 +71,9 @@ def _library_step(
     x: np.ndarray, y: np.ndarray, *rest: np.ndarray, size: int = 0
 ) -> tuple:
     *weights, eta = rest
-    net = _library("tanh", *weights)
+    net = network(weights, "tanh")
     train(net, x, y, SGD(eta), epochs=1, batch_size=size or None, sampling="in_order")
-    return _weights(net)
+    return unpacked(net)
 
 
 def _wrong_step(x: np.ndarray, y: np.ndarray, *rest: np.ndarray, fault: str) -> tuple:
@@ -119,7 +115,7 @@ def minibatch_epoch(
 
 def _library_epoch(x: np.ndarray, y: np.ndarray, *rest: Any, fault: str = "") -> tuple:
     *weights, eta, size, lam = rest
-    net = _library("sigmoid", *weights)
+    net = network(weights)
     shrunk = [np.full(p.size, p.ndim == 2 or fault != "thresholds") for p in weights]
     penalty = (1 if fault == "two" else 2) * (1 - lam) * np.concatenate(shrunk)
     for start in range(0, len(x) - (size - 1 if fault == "dropped" else 0), size):
@@ -127,10 +123,16 @@ def _library_epoch(x: np.ndarray, y: np.ndarray, *rest: Any, fault: str = "") ->
         share = len(x[rows]) / size if fault == "short" else 1
         grad = net.gradient(x[rows], y[rows]) * share * (1 if fault == "lam" else lam)
         net.params -= eta * (grad + penalty * net.params)
-    return _weights(net)
+    return unpacked(net)
 
 
 TASKS = {
+    "p": ENCODING,
+    "q": START,
+    "r": PREDICT,
+    "s": STANDARD,
+    "t": ACCUMULATED,
+    "w": COMPARISON,
     "a": Prediction(
         outcome=_epochs_on_doubled_data,
         why="**The same.** Doubling the rows doubles both the sum and the $m$ in "
@@ -150,10 +152,12 @@ TASKS = {
         },
     ),
     "b": Task(
-        inputs=lambda rng, size: _network_and_batch(rng, size, size + 3),
+        inputs=lambda rng, size: _network_and_batch(
+            rng, size, size + int(rng.integers(3, 6))
+        ),
         solution=accumulated_step,
         reference=_library_step,
-        outputs=OUTPUTS,
+        outputs=NAMES,
         hints=[
             "Keep one row for each sample: `b` and `e` are (m, q), and `g` is (m, l).",
             "Only the hidden slope changes. In (5.15), $b_h(1 - b_h)$ becomes "
@@ -181,13 +185,13 @@ TASKS = {
     ),
     "c": Task(
         inputs=lambda rng, size: (
-            *_network_and_batch(rng, size, 2 * size + 3),
+            *_network_and_batch(rng, size, int(rng.integers(size + 3, 4 * size + 4))),
             size + 1,
             round(rng.uniform(0.6, 0.95), 2),
         ),
         solution=minibatch_epoch,
         reference=_library_epoch,
-        outputs=OUTPUTS,
+        outputs=NAMES,
         hints=[
             "Loop over `range(0, m, size)`. A slice that runs past the end is just "
             "shorter.",

@@ -1,25 +1,18 @@
-"""Practice for exercise 5.6: other rules that adapt the learning rate."""
+"""The tasks of exercise 5.6: the steps of Your turn, and practice with other rules."""
 
 from functools import partial
 
 import numpy as np
 
-from melonnet.core import Adam, Optimizer, Rprop
+from melonnet.core import Adam, Rprop
+from melonnet.exercises.ex5_06.your_turn import RULE, SCALING, VERDICT
 from melonnet.study.practice import Prediction, Task
-
-
-def _moved(optimizer: Optimizer, grads: np.ndarray) -> np.ndarray:
-    """Where the library's rule takes parameters that start at zero."""
-    params = np.zeros(grads.shape[1])
-    optimizer.start(params)
-    for grad in grads:
-        optimizer.step(params, grad.copy(), optimizer.lr)
-    return params
+from melonnet.study.rules import steps_of
 
 
 def _adam_on_a_larger_error() -> float:
     grads = np.array([[0.3], [0.2], [0.4]])
-    return (_moved(Adam(0.1), 100 * grads) / _moved(Adam(0.1), grads)).item()
+    return steps_of(Adam(0.1), 100 * grads).sum() / steps_of(Adam(0.1), grads).sum()
 
 
 def bold_driver(
@@ -59,7 +52,12 @@ def _bowl(rng: np.random.Generator, size: int) -> tuple:
     a = rng.integers(-2, 3, (size + 1, size + 1))
     hessian = a @ a.T + np.diag(np.arange(1.0, size + 2))
     eta = round(rng.uniform(1.5, 9) / np.linalg.eigvalsh(hessian)[-1], 3)
-    return hessian, rng.uniform(0.5, 2, size + 1).round(2), eta, 4 * size
+    return (
+        hessian,
+        rng.uniform(0.5, 2, size + 1).round(2),
+        eta,
+        int(4 * size + rng.integers(3)),
+    )
 
 
 def rprop(grads: np.ndarray, first: float) -> np.ndarray:
@@ -91,8 +89,12 @@ def _wrong_rprop(grads: np.ndarray, first: float, fault: str) -> np.ndarray:
 
 
 TASKS = {
+    "p": SCALING,
+    "q": RULE,
+    "w": VERDICT,
     "a": Prediction(
         outcome=_adam_on_a_larger_error,
+        tolerance=1e-4,  # the ε beside √s
         why="**1.** Every gradient grows 100 times. So $\\bar g$ grows 100 times, $s$ "
         "grows $100^2$ times and $\\sqrt s$ 100 times, and the ratio is unchanged. "
         "Adam's η is a distance for a weight to move, whatever the scale of the error. "
@@ -135,11 +137,13 @@ TASKS = {
     ),
     "c": Task(
         inputs=lambda rng, size: (
-            rng.choice([-3, -0.5, 0.2, 0.7, 2], (2 * size + 3, size + 1)),
+            rng.choice(
+                [-3, -0.5, 0.2, 0.7, 2], (2 * size + rng.integers(3, 6), size + 1)
+            ),
             round(rng.uniform(0.1, 0.5), 1),
         ),
         solution=rprop,
-        reference=lambda grads, first: _moved(Rprop(first), grads),
+        reference=lambda grads, first: steps_of(Rprop(first), grads).sum(axis=0),
         hints=[
             "Keep three arrays of shape (n,): the weights, the step sizes, and the "
             "remembered gradient, which starts at zero.",
