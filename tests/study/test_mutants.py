@@ -7,12 +7,14 @@ is in fact a right answer, list it in HARMLESS with the reason.
 import ast
 import copy
 import inspect
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
 import pytest
 
-from melonnet.study.practice import Task, exercises, mark, tasks
+from melonnet.study.practice import Experiment, Task, exercises, mark, tasks
+from melonnet.study.practice.derivation import Derivation
 
 HARMLESS = {
     "5.1c": ["w = 2 / (-1.0) ** np.arange(d)"],  # 1 / ±1 is ±1
@@ -27,6 +29,7 @@ HARMLESS = {
         "distances = (known[:, None] * (x[:, None] - w) ** 2).mean(axis=2)",
         "return share @ x / (share @ known)",
     ],
+    "5.9t": ["eta * Sum(e[h, t] * b[p, t - 1], (t, 2, T))"],  # b(0) is 0
 }
 
 OPERATORS = {
@@ -86,14 +89,26 @@ def replacements(node):
             yield inner
 
 
-def variants(node):
+def broken_updates(node):
+    """Where any sound method passes, only a lost or reversed update is surely wrong."""
+    match node:
+        case ast.Assign([ast.Name(a)], ast.BinOp(ast.Name(b), op) as value) if a == b:
+            for new in OPERATORS[type(op)] if isinstance(op, ast.Add | ast.Sub) else []:
+                yield from (changed(node, value=changed(value, op=new())), ast.Pass())
+        case ast.AugAssign(_, ast.Add() | ast.Sub() as op):
+            yield from (changed(node, op=OPERATORS[type(op)][0]()), ast.Pass())
+        case ast.Expr(ast.Call(ast.Name())):
+            yield ast.Pass()
+
+
+def variants(node, spoil):
     """Each copy of the tree that differs in one place."""
-    yield from replacements(node)
+    yield from spoil(node)
     for field, value in ast.iter_fields(node):
         if isinstance(value, ast.AST):
-            yield from (changed(node, **{field: new}) for new in variants(value))
+            yield from (changed(node, **{field: new}) for new in variants(value, spoil))
         for i, item in enumerate(value if isinstance(value, list) else []):
-            for new in variants(item) if isinstance(item, ast.AST) else []:
+            for new in variants(item, spoil) if isinstance(item, ast.AST) else []:
                 yield changed(node, **{field: [*value[:i], new, *value[i + 1 :]]})
 
 
@@ -127,9 +142,13 @@ def mutants(task):
     """Each mutant's changed line, with the mutant."""
     tree = ast.parse(task.source)
     original = ast.unparse(tree).splitlines()
-    for variant in variants(tree):
+    spoil = replacements if isinstance(task, Task) else broken_updates
+    for variant in variants(tree, spoil):
         lines = ast.unparse(variant).splitlines()
-        new = [a for a, b in zip(lines, original, strict=False) if a != b]
+        pairs = zip(lines, original, strict=False)
+        new = [
+            a if a.strip() != "pass" else f"no {b.strip()}" for a, b in pairs if a != b
+        ]
         scope = vars(inspect.getmodule(task.solution)) | {
             "as_at_first": partial(as_at_first, []),
             "if_even": partial(with_parity, 0, []),
@@ -141,14 +160,25 @@ def mutants(task):
             yield new[0].strip(), scope[task.solution.__name__]
 
 
+def mutant_derivations(task):
+    good = task.right_answers()[0]
+    for n, factor in enumerate(task.factors):
+        for variant in variants(ast.parse(factor.solution), replacements):
+            text = ast.unparse(variant)
+            with suppress(ValueError, TypeError):  # SymPy will not even build some
+                yield text, [*good[:n], task.notation.parse(text), *good[n + 1 :]]
+
+
 def survivors(task):
-    return {line for line, each in mutants(task) if mark(task, each).state == "✓"}
+    found = mutant_derivations(task) if isinstance(task, Derivation) else mutants(task)
+    return {line for line, each in found if mark(task, each).state == "✓"}
 
 
+WORKED = (Task, Experiment, Derivation)
 EVERY = {name: task for number in exercises() for name, task in tasks(number).items()}
 
 
-@pytest.mark.parametrize("name", [n for n, t in EVERY.items() if isinstance(t, Task)])
+@pytest.mark.parametrize("name", [n for n, t in EVERY.items() if isinstance(t, WORKED)])
 def test_no_wrong_mutant_passes(name):
     left = survivors(EVERY[name]) - set(HARMLESS.get(name, ()))
     assert not left, "\n".join(sorted(left))

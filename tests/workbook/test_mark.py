@@ -16,6 +16,8 @@ from melonnet.study.practice import find
 from melonnet.workbook import editions
 from melonnet.workbook.cli import command
 from melonnet.workbook.marking import submissions
+from melonnet.workbook.marking.gradebook import Gradebook
+from melonnet.workbook.marking.records import Result
 from melonnet.workbook.marking.sitting import Sitting
 from melonnet.workbook.marking.student import HandedIn, mark_student
 from melonnet.workbook.marking.watcher import Rules
@@ -281,6 +283,15 @@ def test_marking_again_keeps_the_teachers_edits(tmp_path):
     assert {p.stem for p in tmp_path.glob("feedback/*")} == {"ann", "cat"}
     save(tmp_path / "report.html", "mine")
     assert "never overwritten" in mark(tmp_path, tmp_path).output
+
+
+def test_two_students_with_the_same_code_are_flagged():
+    digests = {"ann": "x", "bob": "x", "cat": "y", "dan": "", "eve": ""}
+    students = [Result(name, handed_in={"5.3": d}) for name, d in digests.items()]
+    assert Gradebook(students, ["5.3"], [], Rules(1)).flags() == {
+        "ann": ["5.3: The code is the same as that of bob."],
+        "bob": ["5.3: The code is the same as that of ann."],
+    }
 
 
 def test_an_empty_folder_is_refused(tmp_path):

@@ -1,7 +1,8 @@
 """Marking a folder of submissions, on every core."""
 
+import warnings
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -20,6 +21,8 @@ from melonnet.workbook.marking.shelf import Shelf
 from melonnet.workbook.marking.student import mark_student, published
 from melonnet.workbook.marking.watcher import Rules
 
+BAR = "{l_bar}{bar}| {n}/{total} [{elapsed}<{remaining}]"
+
 
 def mark_class(
     folder: Path,
@@ -34,6 +37,7 @@ def mark_class(
     """
     folder, out = folder.resolve(), out.resolve()
     allowed = list(map(catalog.number, catalog.select(paths.NOTEBOOKS, exercises)))
+    warnings.filterwarnings("ignore", module="nbformat")  # it mends what it warns of
     found, strays = submissions.find(folder, out)
     if not found:
         message = _("{folder} holds no notebooks, folders or zip files to mark.")
@@ -57,6 +61,7 @@ def mark_class(
 
 def summary(book: Gradebook, out: Path) -> str:
     lines = [
+        _("Exercises: {numbers}").format(numbers=", ".join(book.exercises)),
         _("Students: {students}. Tasks: {tasks}. Median total: {median:g}.").format(
             students=len(book.students), tasks=len(book.tasks), median=book.median()
         ),
@@ -86,12 +91,15 @@ def _results(
             )
 
     try:
-        done = as_completed(pool.submit(work, submission) for submission in found)
-        label = _("Marking")
-        for future in tqdm(
-            done, label, len(found), unit="", mininterval=1, smoothing=0
-        ):
-            yield future.result()
+        waiting = {pool.submit(work, submission) for submission in found}
+        with tqdm(
+            desc=_("Marking"), total=len(found), bar_format=BAR, smoothing=0
+        ) as bar:
+            while waiting:  # on Windows, Ctrl-C cannot end a wait that has no limit
+                done, waiting = wait(waiting, timeout=0.2)
+                yield from (future.result() for future in done)
+                if done:
+                    bar.update(len(done))
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)

@@ -3,17 +3,17 @@
 import ast
 import re
 from collections import Counter
-from collections.abc import Iterator
 
 from melonnet.language import _
-from melonnet.study.practice import Kind
+from melonnet.study.practice import Experiment, Kind, Task
 from melonnet.workbook.marking.program import Statement, imported, root
 
 PRIVATE_MODULES = re.compile(r"melonnet\.(exercises|study\.(practice|tasks)|workbook)")
 PRIVATE_FIELDS = {"TASKS", "also_right", "outcome", "reference", "right_answers"}
 PRIVATE_FIELDS |= {"solution"}
 READY_MADE = {"train", "SOM", "numerical_gradient"}
-SHORTEST_COPY = 150  # nodes of syntax. Honest answers to a shorter task look alike
+# In nodes of syntax. Honest answers to a shorter task look alike.
+SHORTEST_COPY, SHORTEST_RENAMED_COPY = 20, 100
 SHORTEST_COMMENT = 20  # characters
 
 
@@ -25,7 +25,7 @@ def of_answer(
     flags = []
     if any(reaches_inside(s, published) for s in own):
         flags.append(_("It takes its answer from the package."))
-    if task.source and _is_copy(task.source, stub, code, own):
+    if isinstance(task, Task | Experiment) and _is_copy(task.source, stub, code, own):
         flags.append(_("It is a copy of the packaged solution."))
     defined = {n for s in own if isinstance(s.node, ast.FunctionDef) for n in s.writes}
     allowed = defined | set(re.findall(r"\w+", task.source + stub))
@@ -92,18 +92,30 @@ def _words(statement: ast.stmt) -> set[str]:
 
 
 def _is_copy(solution: str, stub: str, code: str, own: list[Statement]) -> bool:
-    """The solution's comments, or every one of its lines under any names."""
+    """The solution's comments or every one of its lines, under any names if long."""
     comments = re.findall(rf"# (.{{{SHORTEST_COMMENT},}})", solution)
     if any(comment in code and comment not in stub for comment in comments):
         return True
-    lines = Counter(_shapes(ast.parse(solution))) - Counter(_shapes(ast.parse(stub)))
-    theirs = Counter(shape for s in own for shape in _shapes(s.node))
-    return sum(map(len, lines.elements())) >= SHORTEST_COPY and lines <= theirs
+    for named, shortest in [(True, SHORTEST_COPY), (False, SHORTEST_RENAMED_COPY)]:
+        ours, given = (_lines([ast.parse(text)], named) for text in (solution, stub))
+        lines, theirs = ours - given, _lines([s.node for s in own], named)
+        if sum(map(len, lines.elements())) >= shortest and lines <= theirs:
+            return True
+    return False
 
 
-def _shapes(tree: ast.AST) -> Iterator[tuple[str, ...]]:
-    """Each simple statement, without its variables' names."""
-    for line in ast.walk(tree):
-        if isinstance(line, ast.Assign | ast.AugAssign | ast.Return):
+def _lines(trees: list[ast.AST], named: bool) -> Counter[tuple[str, ...]]:
+    """Each simple statement, with or without its variables' names."""
+    found: Counter[tuple[str, ...]] = Counter()
+    for line in (node for tree in trees for node in ast.walk(tree)):
+        is_call = isinstance(line, ast.Expr) and isinstance(line.value, ast.Call)
+        if is_call or isinstance(line, ast.Assign | ast.AugAssign | ast.Return):
             nodes = (n for n in ast.walk(line) if not isinstance(n, ast.expr_context))
-            yield tuple(getattr(n, "attr", type(n).__name__) for n in nodes)
+            found[tuple(_part(node, named) for node in nodes)] += 1
+    return found
+
+
+def _part(node: ast.AST, named: bool) -> str:
+    if named and isinstance(node, ast.Name | ast.Constant):
+        return ast.unparse(node)
+    return getattr(node, "attr", type(node).__name__)

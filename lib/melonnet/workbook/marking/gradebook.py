@@ -72,16 +72,15 @@ class Gradebook:
         found = {}
         for student in self.students:
             tasks = defaultdict(list)
-            for task, answer in student.answers.items():
-                for flag in answer.flags:
-                    tasks[flag].append(task)
+            for place, flag in student.flags:
+                tasks[flag].append(place)
             for exercise, digest in student.handed_in.items():
                 others = [n for n in alike[exercise, digest] if n != student.name]
                 if digest and others:
                     tasks[_same_as(others)].append(exercise)
             lines = [f"{', '.join(where)}: {flag}" for flag, where in tasks.items()]
-            if lines or student.flags:
-                found[student.name] = lines + student.flags
+            if lines:
+                found[student.name] = lines
         return found
 
     def csv(self) -> bytes:

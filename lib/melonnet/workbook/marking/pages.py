@@ -47,6 +47,7 @@ def write(book: Gradebook, shelf: Shelf, out: Path) -> None:
         book=book,
         classes=CLASSES,
         links=links,
+        heading=lambda task: editions[task[:-1]].heading(task),
         titles={e: document.title(editions[e].notebook) for e in book.exercises},
         questions={task: editions[task[:-1]].question(task) for task in book.questions},
     )

@@ -129,6 +129,13 @@ def behind(check: Statement, statements: list[Statement]) -> list[Statement]:
     return found
 
 
+def home_cells(check: Statement, makers: list[Statement]) -> set[int]:
+    """The cell of a check, and any other that defines what it hands in."""
+    names = check.reads - imported(makers)
+    names = names.difference(*(s.writes for s in makers if s.cell == check.cell))
+    return {check.cell} | {s.cell for s in makers if s.writes & names}
+
+
 def needed(statements: list[Statement]) -> list[Statement]:
     """The statements to run, in their order."""
     checks = [s for s in statements if s.checks]

@@ -51,10 +51,13 @@ class Outcome:
 
 
 @dataclass
-class Result(Outcome):
+class Result:
     """All of one student's marked papers."""
 
-    name: str = ""
+    name: str
+    answers: dict[str, Answer] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    flags: list[tuple[str, str]] = field(default_factory=list)  # a place, and its flag
     form: str = ""  # the name and number that the student typed
     written: dict[str, str] = field(default_factory=dict)
     handed_in: dict[str, str] = field(default_factory=dict)  # a digest of each's code

@@ -66,7 +66,7 @@ class Sitting:
         for number, cell in enumerate(self.paper.cells):
             self._add(cell, number)
         present = {task for s in self.statements for task in s.checks}
-        for task in self.paper.stubs.keys() - present - self.verdicts.keys():
+        for task in sorted(self.paper.stubs.keys() - present - self.verdicts.keys()):
             line = ast.unparse(ast.parse(self.paper.stubs[task]).body[-1])
             (check,) = program.parse(Cell(line, published=True), -1, "")
             homes = [n for n, cell in enumerate(self.cells) if task in cell.tasks]
@@ -161,10 +161,10 @@ class Sitting:
         if isinstance(place, int):
             return Answer(WRONG, verdict.message, code=self._code({place}))
         behind = program.behind(place, self.statements)
-        code = self._code(
-            {s.cell for s in behind if s is place or s.writes & place.reads}
-        )
+        code = self._code(program.home_cells(place, behind))
         answer = Answer(verdict.state, verdict.message[:LONGEST_TEXT], verdict.mistake)
+        if verdict.state == RIGHT and verdict.draw:  # its words are about the figure
+            answer.message = _("Correct.")
         if verdict.state == UNTRIED and not any(s.own for s in behind):
             return replace(answer, message=_("Not tried."))
         if verdict.state == RIGHT:

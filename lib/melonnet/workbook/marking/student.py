@@ -1,5 +1,6 @@
 """Marking all that one student handed in."""
 
+import re
 import tempfile
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -34,6 +35,12 @@ class Published:
         self.opening = [Cell(c.source, True) for c in code if OPENING_TAGS & {*tags(c)}]
         self.stubs = editions.answer_cells(self.notebook)
         self.sources = {cell.source.strip() for cell in self.notebook.cells}
+
+    def heading(self, task: str) -> str:
+        """The nearest heading above a task's cell."""
+        above = self.notebook.cells[: self.notebook.cells.index(self.stubs[task])]
+        prose = "\n".join(cell.source for cell in above if cell.cell_type == "markdown")
+        return re.findall(r"(?m)^#+ (.*)", prose)[-1].replace("$", "")
 
     def question(self, task: str) -> NotebookNode:
         """The cell above a written answer's."""
@@ -72,8 +79,10 @@ class HandedIn:
         return answered, len(self.own_code())
 
     def own_code(self) -> str:
-        cells = (c for c in self.notebook.cells if c.cell_type == "code")
-        return "\n".join(cell.source for cell in cells if not self.is_unchanged(cell))
+        code = (c for c in self.notebook.cells if c.cell_type == "code")
+        changed = (cell.source for cell in code if not self.is_unchanged(cell))
+        lines = "\n".join(changed).splitlines()
+        return "\n".join(x for x in lines if f"\n{x}\n" not in self.published.code)
 
     def written(self) -> dict[str, str]:
         given = self.published.stubs.items()
@@ -149,7 +158,8 @@ def mark_student(
     for each, outcome in zip(notebooks, outcomes, strict=True):
         result.answers |= outcome.answers
         result.notes += [f"{each.exercise}: {note}" for note in outcome.notes]
-        result.flags += [f"{each.exercise}: {flag}" for flag in outcome.flags]
+        result.flags += [(t, f) for t, a in outcome.answers.items() for f in a.flags]
+        result.flags += [(each.exercise, flag) for flag in outcome.flags]
         result.written |= each.written()
         result.form = result.form or " ".join(submissions.form(each.notebook))
         code = "".join(each.own_code().split())

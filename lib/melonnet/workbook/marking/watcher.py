@@ -73,7 +73,7 @@ class Worker:
         self._replies, self._unread = replies.open("rb"), b""
         private = dict.fromkeys(["TMPDIR", "TEMP", "TMP", "IPYTHONDIR"], str(scratch))
         self._process = psutil.Popen(
-            [sys.executable, "-P", "-c", START, str(request), str(replies)],
+            [sys.executable, "-P", "-c", START, request, replies, str(os.getpid())],
             env=os.environ
             | private
             | dict.fromkeys(THREAD_SETTINGS, "1")

@@ -10,10 +10,13 @@ import os
 import pickle
 import sys
 import warnings
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from threading import Thread
 from typing import Any, NoReturn
 
+import psutil
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
@@ -48,7 +51,15 @@ def _no_input(prompt: object = "") -> NoReturn:
     raise EOFError(_("Nobody can answer input() while a notebook is marked."))
 
 
-def main(request: str, replies: str) -> None:
+def _end_with(marker: int) -> None:
+    """An endless loop must not outlive a marker that was killed."""
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(marker).wait()
+    os._exit(1)
+
+
+def main(request: str, replies: str, marker: str) -> None:
+    Thread(target=_end_with, args=[int(marker)], daemon=True).start()
     papers, seed, language = pickle.loads(Path(request).read_bytes())
     warnings.simplefilter("ignore")
     shell = Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
