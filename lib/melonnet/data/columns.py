@@ -1,7 +1,9 @@
-"""Decide what a column holds. It is a named Series of strings, indexed by row."""
+"""Decide what each column holds. It is a named Series of strings, indexed by row."""
 
 import re
 import unicodedata
+from collections import Counter
+from statistics import mode
 
 import numpy as np
 import pandas as pd
@@ -10,10 +12,10 @@ from melonnet.language import _
 
 MISSING = re.compile(r"\?*|#?n/?a|nan|null|#[a-z/0]+[!?]|[-–—]+")
 DIGITS = r"(?:\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d+)?"
-NUMBER = re.compile(rf"([-+]?)([$€£¥]?) ?({DIGITS}) ?(\D{{0,8}})")  # then the unit
+NUMBER = re.compile(rf"([-+]?)([$€£¥]?) ?({DIGITS}) ?(\D{{0,8}})")  # ends in a unit
 ID_NAME = r"(?i:(.*[\W_])?u{0,2}id|id[\W_].*|idx|index|.*[编序学工]号)|.*[^A-Z]I[Dd]"
-# These are ids only where their values are nearly all different.
-SERIAL_NAME = r"(?i)(column|unnamed:) 0|row|#|.*(\bno\.?|_no|row_?num(ber)?|号)"
+SERIAL = r"(?i:(column|unnamed:) 0|row|#|.*((\b|_)no\.?|(row|code).?number|号))"
+CLASS = r"(?i)(\b|_)(class|label|target|outcome|diagnosis|species)\b|^y$|类别|标签"
 
 
 def refuse(column: pd.Series, bad: pd.Series, problem: str) -> None:
@@ -26,9 +28,8 @@ def refuse(column: pd.Series, bad: pd.Series, problem: str) -> None:
 
 def fold(cell: str) -> str:
     """The same key for "Yes", "yes." and full-width "ｙｅｓ"."""
-    return (
-        unicodedata.normalize("NFKC", cell).casefold().rstrip(".。").replace("−", "-")
-    )
+    key = unicodedata.normalize("NFKC", cell).casefold()
+    return key.rstrip(".。").replace("−", "-")
 
 
 def unit(cell: str) -> str | None:
@@ -38,79 +39,88 @@ def unit(cell: str) -> str | None:
 
 def with_gaps(column: pd.Series) -> pd.Series:
     """The column with NaN for its missing values. Beside "+", "-" is a value."""
-    cells = set(column.unique())
-    cells -= {"-"} if "+" in cells else set()
+    cells = set(column) - {"-"} if "+" in column.array else set(column)
     return column.mask(column.isin([c for c in cells if MISSING.fullmatch(fold(c))]))
 
 
 def is_numeric(column: pd.Series) -> bool:
     """Whether most cells are numbers in one unit, and the others look like slips."""
-    counts = column.value_counts()
-    units = np.array([*map(unit, counts.index)], dtype=object)
-    if pd.isna(units).all():
-        return False
-    odd = counts[units != counts.groupby(units).sum().idxmax()]
-    scale = len(counts) <= 10 and odd.min() >= max(3, len(column) / 100)  # 2, 4, more
-    codes = pd.isna(units).sum() > max(4, len(counts) / 10)  # 17599, A/5 21171
-    return odd.sum() <= counts.sum() / 2 and not (scale or codes)
+    cells = column.dropna().tolist()[:: column.count() // 3000 + 1]
+    units = {cell: unit(cell) for cell in set(cells)}
+    usual = mode([units[cell] for cell in cells if units[cell] is not None] or [""])
+    odd = Counter(cell for cell in cells if units[cell] != usual)
+    scale = len(units) <= 10 and min(odd.values(), default=0) > 2 + len(cells) / 200
+    codes = [*units.values()].count(None) > max(4, len(units) / 10)
+    # Neither a scale such as 2, 4, "more" nor codes such as 17599, "A/5 21171".
+    return 2 * odd.total() <= len(cells) > 0 and not (scale or codes)
 
 
 def is_varied(column: pd.Series) -> bool:
     """Whether the values repeat too seldom to be categories."""
-    distinct = len({fold(cell) for cell in column.dropna().unique()})
-    return distinct > min(50, max(5, len(column) / 2))
+    distinct = len({fold(cell) for cell in column.dropna().unique()[:500]})
+    return distinct > min(50, max(5, column.count() / 2))
 
 
-def is_text(column: pd.Series) -> bool:
-    return is_varied(column) and not is_numeric(column)
-
-
-def is_id(column: pd.Series) -> bool:
-    serial = re.fullmatch(SERIAL_NAME, column.name)
-    serial = serial if serial and column.nunique() >= 0.9 * len(column) else None
-    named = serial or re.fullmatch(ID_NAME, column.name)
-    return bool(named) and not column.str.contains(r"\d[.,]\d", na=False).any()
-
-
-def plain_numbers(column: pd.Series) -> pd.Series:
-    return pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+def why_no_input(column: pd.Series) -> str:
+    """The summary's line for a column that is left out, and "" for an input."""
+    distinct = column.nunique() >= 0.9 * len(column)
+    named = re.fullmatch(f"{ID_NAME}|{SERIAL}" if distinct else ID_NAME, column.name)
+    if named and not column.str.contains(r"[.,]\d*[1-9]", na=False).any():
+        return _("Left out, as ids: {names}")
+    if column.isna().all() or (is_varied(column) and not is_numeric(column)):
+        return _("Left out, as names, free text or empty: {names}")
+    return ""
 
 
 def can_be_class(column: pd.Series) -> bool:
-    few = column.nunique() > 1 and not is_varied(column)
-    return few and not (plain_numbers(column) % 1 > 0).any()
+    values = pd.to_numeric(column.str.replace(",", "."), errors="coerce")
+    return column.nunique() > 1 and not (is_varied(column) or (values % 1 > 0).any())
+
+
+def guess_class(table: pd.DataFrame, dropped: list[str], headed: bool) -> str:
+    """The last column, unless it cannot be the class or another is as likely."""
+    names = [n for n in table if n not in dropped and table[n].notna().any()]
+    *others, last = names or list(table)
+
+    def likelihood(name: str) -> tuple[bool, bool, int]:
+        """Named as a class, unlike the columns beside it, and with few values."""
+        values, i = set(table[name].dropna()), names.index(name)
+        beside = [set(table[n]) for n in names[max(i - 1, 0) : i + 2] if n != name]
+        alike = any(len(values & other) > len(values | other) / 2 for other in beside)
+        return bool(re.search(CLASS, name)), not alike, -len(values)
+
+    first = next((n for n in others if not why_no_input(table[n])), last)
+    rivals = [n for n in others if n == first or re.search(CLASS, n)]
+    rivals = [n for n in rivals if can_be_class(table[n])]
+    rival = max(rivals, key=likelihood, default=first)
+    if not can_be_class(table[last]):
+        message = _("the last column holds measurements, names or only one class. ")
+    elif rivals and (likelihood(rival), True) > (likelihood(last), headed):
+        message = _("the class could be {rival!r} or {last!r}. ")
+    else:
+        return last
+    message += _("Give the class column's name or number, such as target={n}.")
+    raise ValueError(message.format(last=last, rival=rival, n=[*table].index(rival)))
 
 
 def decimal_mark(table: pd.DataFrame, separator: str) -> str:
     """The mark that most fractions have, leaving aside those that may be thousands."""
-    cells = "\n".join(table.head(300).to_numpy().ravel())
-    marks = re.findall(r"(?m)^[-+−]?(?![1-9]\d{0,2}[.,]\d{3}\b)\d*([.,])\d+\D*$", cells)
+    cells = "\n".join(table.head(300).fillna("").to_numpy().ravel())
+    marks = re.findall(r"(?m)^\W?(?![1-9]\d{0,2}[.,]\d{3}\b)\d*([.,])\d+\D*?$", cells)
     return max(",." if separator == ";" else ".,", key=marks.count)
 
 
 def numbers(column: pd.Series, decimal: str) -> tuple[pd.Series, str]:
     """The values of a numeric column, and the unit that was taken off."""
-    found = {cell: NUMBER.fullmatch(fold(cell)) for cell in column.dropna().unique()}
-    units = column.map({cell: m[2] + m[4] for cell, m in found.items() if m})
-    problem = _("{value} is not a number like the others. Correct it, or use drop.")
-    refuse(column, column.notna() & (units != units.mode()[0]), problem)
-    digits = {cell: m[1] + m[3] for cell, m in found.items() if m}
-    unclear = [
-        c for c, d in digits.items() if re.search("[.,' ]", d.replace(decimal, "", 1))
-    ]
+    found = {c: m for c in column.dropna().unique() if (m := NUMBER.fullmatch(fold(c)))}
+    units = column.map({cell: m[2] + m[4] for cell, m in found.items()})
+    slip = _("{value} is not a number like the others. Correct it, or use drop.")
+    refuse(column, column.notna() & (units != units.mode()[0]), slip)
+    digits = {cell: m[1] + m[3] for cell, m in found.items()}
+    marked = [c for c in found if {*digits[c].replace(decimal, "", 1)} & {*".,' "}]
     doubt = _("{value} may hold thousands or decimals. Write no thousands separators.")
-    refuse(column, column.isin(unclear), doubt)
+    refuse(column, column.isin(marked), doubt)
     values = column.map({c: float(d.replace(",", ".")) for c, d in digits.items()})
-    lost_point = column.isin([c for c in digits if re.fullmatch(r"-?0+[1-9]\d*", c)])
-    refuse(column, (lost_point & (values % 1 > 0).any()) | np.isinf(values), problem)
+    lost_point = column.isin([c for c in found if re.fullmatch(r"-?0+[1-9]\d*", c)])
+    refuse(column, (lost_point & (values % 1 > 0).any()) | np.isinf(values), slip)
     return values, units.mode()[0]
-
-
-def spellings(column: pd.Series) -> dict[str, str]:
-    """Map each rare spelling to the usual one, unless no difference would be left."""
-    cells = [
-        cell for n, cell in sorted((n, c) for c, n in column.value_counts().items())
-    ]
-    usual = {fold(cell): cell for cell in cells}
-    merged = {cell: usual[fold(cell)] for cell in cells if cell != usual[fold(cell)]}
-    return merged if len(usual) > 1 else {}

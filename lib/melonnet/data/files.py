@@ -13,6 +13,7 @@ def reading(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Give a path that exists. Any error becomes a ValueError that names the file."""
     text = os.fspath(path).strip('"')  # Windows copies a path with quotes round it
     file = Path(text).expanduser()
+    name = " ".join((file.name or text).split())  # "C:\new" holds a line break
     try:
         if not os.path.exists(file):  # noqa: PTH110 (Path.exists can raise)
             message = _(
@@ -22,6 +23,9 @@ def reading(path: str | os.PathLike[str]) -> Iterator[Path]:
             raise ValueError(message.format(path=text, folder=Path.cwd()))
         yield file
     except OSError as error:
-        raise ValueError(f"{file.name}: {error.strerror or error}.") from None
+        raise ValueError(f"{name}: {error.strerror or error}.") from None
     except ValueError as error:
-        raise ValueError(f"{file.name}: {error}") from None
+        raise ValueError(f"{name}: {error}") from None
+    except Exception as error:  # zip, XML, ARFF and image code each fail in many ways
+        message = _("{name}: the file is damaged, or of another kind ({error}).")
+        raise ValueError(message.format(name=name, error=error)) from error

@@ -4,7 +4,6 @@ import gzip
 import math
 import os
 import re
-import zlib
 from pathlib import Path
 
 import numpy as np
@@ -69,10 +68,7 @@ def _read(path: Path, axes: int) -> Array:
     with reading(path), path.open("rb") as file:
         # Browsers may unpack a download and leave its name, so the name is no guide.
         source = gzip.open(file) if file.peek(2)[:2] == b"\x1f\x8b" else file  # noqa: SIM115
-        try:
-            content = source.read(MAX_MEGABYTES * 10**6 + 1)
-        except (EOFError, zlib.error, gzip.BadGzipFile):
-            raise ValueError(_("the file is damaged. Download it again.")) from None
+        content = source.read(MAX_MEGABYTES * 10**6 + 1)
         if len(content) > MAX_MEGABYTES * 10**6:
             message = _("the file is over the limit of {limit} MB.")
             raise ValueError(message.format(limit=MAX_MEGABYTES))

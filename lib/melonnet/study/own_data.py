@@ -45,7 +45,7 @@ def read_table(
             data, target, drop=drop, keep=keep, missing=missing, header=row
         )
     print(table.summary)
-    rows = table.first_rows
+    rows = table.frame.head()
     show_table(rows.drop(columns=rows.columns[SHOWN_COLUMNS - 1 : -1]))
     return table
 
