@@ -12,21 +12,28 @@ RELATIVE_PATH := for file in .venv/lib/*/site-packages/*melonnet.pth; do echo ..
 # Whatever the locale, Python must be able to decode this folder's name.
 export PYTHONUTF8 := $(shell pwd | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 && echo 1)
 
-.PHONY: help setup lab run handouts test bench refresh
+.PHONY: help setup lab progress update reset edit run handouts test bench refresh
 
 help:
-	@echo "make lab       open the workbook in JupyterLab"
+	@echo "make lab       open your own copy of the workbook in JupyterLab"
+	@echo "make progress  show which of your answers are right"
+	@echo "make update    bring your copy up to date, keeping your work"
+	@echo "make reset     start an exercise again: make reset ARGS=5.3"
 	@echo "make run       execute the notebooks into build/runs/"
 	@echo "make handouts  write offline HTML into build/handouts/"
 	@echo "make test      lint, type-check, test, and check every notebook"
 	@echo "make bench     install the peers and compare speeds"
+	@echo "make edit      open notebooks/ itself in JupyterLab (for maintainers)"
 	@echo "make refresh   rewrite the notebooks' stored outputs (for maintainers)"
 	@echo "make setup     only create .venv"
 
 setup: $(READY)
 
-lab run handouts: $(READY)
+lab progress update reset run handouts: $(READY)
 	$(MELONNET) $@ $(ARGS)
+
+edit: $(READY)
+	$(MELONNET) lab --source $(ARGS)
 
 # Tests run a process per core, and BLAS threads on top of that would only collide.
 test: $(READY)

@@ -74,8 +74,9 @@ def accept(words):
         return
     given = command.commands[words[0]].make_context(words[0], words[1:]).params
     notebooks = catalog.select(ROOT / "notebooks", given.get("exercises", ()))
-    values = [  # this file stands in for the reader's own
-        (name, __file__ if name in parameters.PATHS else text)
+    # The reader's own file or folder is not here.
+    values = [
+        (name, "" if name in parameters.PATHS else text)
         for name, text in given.get("given", ())
     ]
     parameters.assign(notebooks, values)

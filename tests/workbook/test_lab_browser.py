@@ -1,5 +1,6 @@
 """A student's session in the real JupyterLab, on a copy of the workbook."""
 
+import json
 import re
 import urllib.error
 import urllib.request
@@ -8,22 +9,22 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from playwright.sync_api import expect
-from tiny_workbook import MELONNET, lab, listening, melonnet, rival_kernel
+from tiny_workbook import AS_NEURON, MELONNET, lab, listening, melonnet, rival_kernel
 
 PATIENCE = 120_000  # milliseconds
-
-ANSWER = """def as_neuron(coef, intercept, mean, std):
-    w = coef / std
-    return w, {}
-
-check("5.2b", as_neuron)"""
+DOCUMENTS = "@jupyterlab/docmanager-extension:plugin"
 
 
 @pytest.fixture(scope="module")
 def address(tmp_path_factory):
     home = tmp_path_factory.mktemp("lab")
     assert melonnet(home, "init", "西瓜 书").returncode == 0
-    with lab(MELONNET, home / "西瓜 书", home, **rival_kernel(home)) as address:
+    (settings := home / "settings").mkdir()
+    overrides = json.dumps({DOCUMENTS: {"autosaveInterval": 777}})
+    (settings / "overrides.json").write_text(overrides, encoding="utf-8")
+    environment = rival_kernel(home)
+    option = f"--LabApp.app_settings_dir={settings}"
+    with lab(MELONNET, home / "西瓜 书", home, option, **environment) as address:
         yield address
 
 
@@ -79,7 +80,7 @@ def test_a_wrong_answer_is_diagnosed_and_the_right_one_passes(page):
         ("intercept - w @ mean", "✗ .*You returned the bias"),
         ("w @ mean - intercept", "^✓"),
     ]:
-        task.locator(".cm-content").fill(ANSWER.format(theta))
+        task.locator(".cm-content").fill(AS_NEURON.format(theta))
         page.keyboard.press("Control+Enter")
         printed = output.locator("pre")
         expect(printed).to_contain_text(re.compile(verdict), timeout=PATIENCE)
@@ -104,3 +105,30 @@ def test_a_slider_redraws_the_figure(page):
     widget.locator(".noUi-base").first.click(position={"x": 10, "y": 1})
     expect(figure).not_to_have_attribute("src", source, timeout=PATIENCE)
     assert figure.screenshot() != before
+
+
+def test_a_saved_notebook_reopens_with_the_sliders_figure(page, address):
+    described = page.locator(".jp-OutputArea img[alt]:not([alt=''])")
+    stills, sliders = described.count(), page.locator(".widget-image").count()
+    assert sliders
+    with page.expect_response(
+        lambda r: r.request.method == "PUT" and "/api/contents/" in r.url
+    ):
+        page.keyboard.press("Control+s")
+    page.get_by_role("menuitem", name="Kernel", exact=True).click()
+    page.locator(".lm-Menu").get_by_text("Restart Kernel…", exact=True).click()
+    with page.expect_response(lambda response: "/restart" in response.url):
+        page.locator(".jp-Dialog .jp-mod-accept").click()
+    page.reload()
+    page.get_by_text(re.compile(r"Python 3.* \| Idle")).wait_for()
+    expect(described).to_have_count(stills + sliders, timeout=PATIENCE)
+    expect(page.get_by_text(re.compile("(displaying|Loading) widget"))).to_have_count(0)
+
+
+def test_an_administrators_settings_are_kept_beside_ours(address):
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    api = re.sub(r"/lab.*\?", f"/lab/api/settings/{DOCUMENTS}?", address)
+    with direct.open(api) as response:
+        settings = json.load(response)["schema"]["properties"]
+    assert settings["autosaveInterval"]["default"] == 777
+    assert settings["defaultViewers"]["default"] == {"markdown": "Markdown Preview"}

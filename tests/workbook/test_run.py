@@ -8,9 +8,11 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell
 from tiny_workbook import (
     MELONNET,
     call,
+    edit,
     is_gone,
     melonnet,
     rival_kernel,
@@ -20,7 +22,7 @@ from tiny_workbook import (
 )
 
 from melonnet import paths
-from melonnet.workbook import document
+from melonnet.workbook import document, runs
 from melonnet.workbook.cli import command
 from melonnet.workbook.schedule import plan
 
@@ -39,7 +41,7 @@ time.sleep(3600)"""
 
 @pytest.fixture
 def invoke(tmp_path, monkeypatch):
-    """The command in this process, for calls that start no kernel."""
+    """The command in this process, which starts a second sooner."""
     monkeypatch.chdir(tmp_path)
     return lambda *arguments: CliRunner().invoke(command, arguments)
 
@@ -102,6 +104,8 @@ def test_parameters_reach_the_notebooks_that_have_them(tmp_path):
         ("-p lr nan", "lr must be a finite number"),
         ("-p shuffle maybe", "shuffle must be true or false"),
         ("-p data absent.csv", "absent.csv"),
+        ("-p data .", "data must be a file here"),
+        ("-p seed 1 -p lr 1 -p seed 1", "seed is given twice"),
         ("--timeout 0", "--timeout"),
         ("--out .", "never overwritten"),
     ],
@@ -124,19 +128,67 @@ def test_results_never_replace_another_workbook(tmp_path, invoke):
     assert "my_answer" in mine.read_text(encoding="utf-8")
 
 
+def test_only_a_result_that_nobody_has_changed_is_replaced(tmp_path, invoke):
+    source, target = write(tmp_path, 1), tmp_path / "out" / "5_01_tiny.ipynb"
+    target.parent.mkdir()
+    result = document.read(source)
+    result.metadata["papermill"] = {"parameters": {}, "duration": 2.0}
+    document.save(result, target)  # as plain papermill would
+    assert "never overwritten" in invoke("run", "--out", "out").output
+
+    target.unlink()
+    runs.store(result, target)
+    with edit(target) as notebook:  # as JupyterLab would, with no edit
+        notebook.metadata["language_info"] = {"name": "python"}
+        notebook.metadata.papermill.duration = 2
+    runs.prepare(target.parent, [source])
+
+    with edit(target) as notebook:
+        notebook.cells[0].source += " My note."
+    assert "never overwritten" in invoke("run", "--out", "out").output
+    assert runs.store(result, target) != target  # for an edit during the run
+    assert "My note." in target.read_text(encoding="utf-8")
+
+
+def test_a_copy_of_the_parameters_cell_does_not_defeat_p(tmp_path, invoke):
+    path = write(
+        tmp_path,
+        1,
+        "print(eta)",
+        "# again\neta = 2",
+        "print(eta)",
+        parameters="eta = 4",
+    )
+    with edit(path) as notebook:
+        twin = new_code_cell("eta: int = 3\nprint()", metadata={"tags": ["parameters"]})
+        notebook.cells.insert(2, twin)
+    assert invoke("run", "-p", "eta", "0.5").exit_code == 0
+    assert printed(tmp_path, 1).split() == ["0.5", "0.5"]
+
+
+def test_the_source_folder_is_left_as_it_is(tmp_path, invoke):
+    (tmp_path / "lib" / "melonnet").mkdir(parents=True)
+    source = write(tmp_path / "notebooks", 10, "open('network.npz', 'w').close()")
+    assert invoke("run").exit_code == 0
+    assert list(source.parent.iterdir()) == [source]
+    assert (tmp_path / "build" / "runs" / "network.npz").exists()
+
+
 def test_a_failure_is_named_and_kept_and_the_others_run(tmp_path, invoke):
     write(tmp_path, 1, "print('before')", "x = 1\nx / 0", "print('after')")
-    write(tmp_path, 2, "import os; os._exit(1)")
+    write(tmp_path, 2, "import os, sys\nsys.stderr.write('no 显卡')\nos._exit(7)")
     write(tmp_path, 3, "raise SystemExit(0)", "print('skipped')")
     write(tmp_path, 4, "print('✓ fine')")
-    done = melonnet(tmp_path, "run")
-    assert done.returncode == 1
+    write(tmp_path, 5, "from melonnet.study import require\nrequire(0, 'Raise eta.')")
+    done = invoke("run")
+    assert done.exit_code == 1
     assert (
         "5_01_tiny.ipynb stopped:\n"
         "  cell [3], which starts: x = 1\n"
         "  ZeroDivisionError: division by zero\n"
     ) in done.stdout
-    assert "the kernel died" in done.stdout
+    assert "the kernel died with exit status 7\n  no 显卡\n" in done.stdout
+    assert "5_05_tiny.ipynb stopped:\n  Raise eta.\n\n" in done.stdout
     assert "5_03_tiny.ipynb stopped" in done.stdout
     assert "Traceback" not in done.stdout
     assert printed(tmp_path, 1) == "before\n"
@@ -145,13 +197,17 @@ def test_a_failure_is_named_and_kept_and_the_others_run(tmp_path, invoke):
         assert "part of the way" in invoke("handouts", number, "--from-run").output
 
 
-@pytest.mark.parametrize(("options", "status"), [([], 0), (["--strict"], 1)])
-def test_a_false_claim_is_listed_in_any_locale(tmp_path, options, status):
-    write(tmp_path, 1, "print('✓ true')", "print('✗ 西瓜 is square')")
+@pytest.mark.parametrize(
+    ("mark", "options", "status"), [("✗", [], 0), ("?", ["--strict"], 1)]
+)
+def test_a_claim_that_does_not_hold_is_listed_in_any_locale(
+    tmp_path, mark, options, status
+):
+    write(tmp_path, 1, "print('✓ true')", f"print('{mark} 西瓜 is square')")
     locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONIOENCODING": "ascii"}
     done = melonnet(tmp_path, "run", *options, **locale)
     assert done.returncode == status, done.stdout
-    assert "  ✗ 西瓜 is square" in done.stdout
+    assert f"  {mark} 西瓜 is square" in done.stdout
     assert "1/2" in done.stdout
 
 
@@ -165,10 +221,10 @@ def test_a_rival_python3_kernel_is_not_used(tmp_path):
     assert printed(tmp_path, 1) == "True\n"
 
 
-def test_the_timeout_kills_the_kernel_and_keeps_the_partial_notebook(tmp_path):
+def test_the_timeout_kills_the_kernel_and_keeps_the_partial_notebook(tmp_path, invoke):
     write(tmp_path, 1, "print('before')", HANG)
-    done = melonnet(tmp_path, "run", "--timeout", "15")
-    assert done.returncode == 1
+    done = invoke("run", "--timeout", "15")
+    assert done.exit_code == 1
     assert "cell [3]" in done.stdout
     assert "timed out after 15 s" in done.stdout
     assert all(is_gone(int(pid)) for pid in (tmp_path / "pid").read_bytes().split())
@@ -177,11 +233,11 @@ def test_the_timeout_kills_the_kernel_and_keeps_the_partial_notebook(tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_ctrl_c_leaves_no_kernel_and_the_earlier_result(tmp_path, number):
+def test_ctrl_c_leaves_no_kernel_and_the_earlier_result(tmp_path, invoke, number):
     write(tmp_path, 1, "print(seed)", f"if seed:\n    exec({HANG!r})")
     write(tmp_path, 2)
     write(tmp_path, 10)
-    assert melonnet(tmp_path, "run", "5.1").returncode == 0
+    assert invoke("run", "5.1").exit_code == 0
     with started([*MELONNET, "run", "--cores=1", "-p", "seed", "1"], tmp_path) as run:
         wait_for((tmp_path / "pid").exists, "the kernel")
         run.send_signal(number)
@@ -208,19 +264,23 @@ while not os.path.exists(f"{3 - seed}.here"):
     assert len(list((tmp_path / "build" / "runs").iterdir())) == 1
 
 
-def test_kernels_get_their_share_of_the_cores(tmp_path):
-    for number in (1, 2, 10):
-        write(tmp_path, number, "import os; print(os.environ['OPENBLAS_NUM_THREADS'])")
-    melonnet(tmp_path, "run", "--cores", "2", OPENBLAS_NUM_THREADS="8")
-    assert [printed(tmp_path, n) for n in (1, 2, 10)] == ["1\n", "1\n", "2\n"]
+@pytest.mark.parametrize("cores", [1, 2])
+def test_kernels_get_their_share_of_the_cores(tmp_path, invoke, monkeypatch, cores):
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "8")
+    threads = "import os; print(os.environ['OPENBLAS_NUM_THREADS'])"
+    write(tmp_path, 1, threads)
+    write(tmp_path, 2, threads, "import time; time.sleep(2); open('done', 'w').close()")
+    write(tmp_path, 10, threads, "open('done').close()")
+    assert invoke("run", "--cores", str(cores)).exit_code == 0
+    assert [int(printed(tmp_path, n)) for n in (1, 2, 10)] == [1, 1, cores]
 
 
 @given(st.sets(st.integers(1, 10), min_size=1), st.integers(1, 64))
 def test_a_plan_runs_each_job_once_within_the_cores(numbers, cores):
     jobs = [SimpleNamespace(number=f"5.{n}") for n in sorted(numbers)]
     rounds = plan(jobs, cores)
-    assert [job for batch, _, _ in rounds for job in batch] == jobs
-    assert all(1 <= workers * threads <= cores for _, workers, threads in rounds)
+    assert [job for batch, _ in rounds for job in batch] == jobs
+    assert all(1 <= min(len(batch), cores) * each <= cores for batch, each in rounds)
 
 
 def test_init_copies_what_is_missing_and_nothing_else(tmp_path, invoke, monkeypatch):

@@ -15,8 +15,25 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 ROOT = Path(__file__).resolve().parents[2]
 MELONNET = [sys.executable, "-m", "melonnet.workbook"]
-REFRESH = [sys.executable, "-m", "melonnet.workbook.refresh"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
+FORMAT_1 = Path(__file__).with_name("format1")
+
+AS_NEURON = """def as_neuron(coef, intercept, mean, std):
+    w = coef / std
+    return w, {}
+
+check("5.2b", as_neuron)"""
+
+
+@contextmanager
+def edit(path):
+    notebook = nbformat.read(path, 4)
+    yield notebook
+    nbformat.write(notebook, path)
+
+
+def find(notebook, start):
+    return next(cell for cell in notebook.cells if cell.source.startswith(start))
 
 
 def write(folder, number, *sources, parameters="seed = 0  # random seed"):
@@ -96,13 +113,13 @@ def rival_kernel(folder):
 
 
 @contextmanager
-def lab(command, cwd, home, **environment):
+def lab(command, cwd, home, *options, **environment):
     """Start `melonnet lab` with its state in `home`, and give the address it prints."""
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     environment |= {name: str(home / name) for name in (*folders, "IPYTHONDIR")}
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [*command, "lab", "--no-browser", "--port", str(port)]
+    command = [*command, "lab", "--no-browser", "--port", str(port), *options]
     with started(command, cwd, **environment) as process:
         log = []
         for line in process.stdout:

@@ -84,6 +84,11 @@ def find_copy() -> Path:
     return (Path.cwd().parent if is_source(Path.cwd()) else Path.cwd()) / OWN_COPY
 
 
+def find_source() -> Path:
+    """The source notebooks: those of the clone that the user is in, if any."""
+    return next(filter(is_source, _nearby()), paths.NOTEBOOKS)
+
+
 def is_source(folder: Path) -> bool:
     """Whether `folder` holds the packaged notebooks, or a clone's tracked ones."""
     folder = folder.resolve()

@@ -22,10 +22,6 @@ def command() -> None:
     Commands use the workbook in the current folder if there is one, and otherwise the
     packaged notebooks. Start with `melonnet lab`.
     """
-    if click.get_current_context().invoked_subcommand != "lab":
-        # Under nbformat, jsonschema spends over a second importing this optional
-        # checker of web addresses, which notebooks never need.
-        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 @command.command()
@@ -43,40 +39,82 @@ def init(folder: Path, exercises: tuple[str, ...], homework: bool) -> None:
     Writes EXERCISES, or all ten. A file that is already there is never overwritten.
     """
     from melonnet.workbook import editions
+    from melonnet.workbook.learner import copies, opening
 
-    _copy(folder, exercises, editions.HOMEWORK if homework else editions.LEARNER)
+    console.say(opening.source_edits())
+    edition = editions.HOMEWORK if homework else editions.LEARNER
+    console.say(copies.create(folder.expanduser().absolute(), exercises, edition))
     click.echo(_("Next: go to {folder} and run `melonnet lab`.").format(folder=folder))
 
 
-def _copy(folder: Path, exercises: tuple[str, ...], edition: str) -> None:
-    from melonnet.workbook.learner import copies
-
-    folder = folder.expanduser().absolute()
-    written, kept = copies.create(folder, exercises, edition)
-    for name in kept:
-        click.echo(_("Kept your {name}").format(name=name))
-    message = _("Notebooks copied to {folder}: {count}")
-    click.echo(message.format(folder=folder, count=len(written)))
-
-
 @command.command(context_settings={"ignore_unknown_options": True})
+@click.option(
+    "--source", is_flag=True, help="Open a clone's notebooks/ itself, to maintain it."
+)
 @click.argument(
     "options", metavar="[JUPYTER OPTIONS]...", nargs=-1, type=click.UNPROCESSED
 )
 @console.plain_errors()
-def lab(options: tuple[str, ...]) -> None:
-    """Open the workbook in JupyterLab.
+def lab(source: bool, options: tuple[str, ...]) -> None:
+    """Open your own copy of the workbook in JupyterLab.
 
-    Where there is no workbook, the notebooks are first copied to ./melonnet-workbook,
-    so that an upgrade cannot lose your work. Options such as --no-browser and
-    --port 9000 go to JupyterLab.
+    If there is none here, it is first made in ./melonnet-workbook, so that an upgrade
+    cannot lose your work. Options such as --no-browser and --port 9000 go to
+    JupyterLab.
     """
     from melonnet.workbook import catalog
-    from melonnet.workbook.lab import launch
+    from melonnet.workbook.lab.server import launch
+    from melonnet.workbook.learner import opening
 
-    if catalog.is_installed(catalog.find_workbook()):
-        _copy(Path(catalog.OWN_COPY), (), "learner")
-    launch(console.workbook(), options)
+    folder = catalog.find_source() if source else catalog.find_copy()
+    catalog.refuse_installed(folder)
+    if not source:
+        console.say(opening.prepare(folder))
+    click.echo(_("Using the workbook in {folder}").format(folder=folder))
+    launch(folder, options)
+
+
+@command.command()
+@_exercises
+@console.plain_errors()
+def update(exercises: tuple[str, ...]) -> None:
+    """Bring your copy up to the installed notebooks.
+
+    Keeps your answers, parameters and added cells in EXERCISES, or in all of them.
+    Each earlier notebook goes into the folder backups.
+    """
+    from melonnet.workbook import catalog
+    from melonnet.workbook.learner import copies, opening, start_page
+
+    folder, source = catalog.find_copy(), catalog.find_workbook()
+    only_a_clone = not catalog.notebooks(folder) and source.parent == folder.parent
+    if only_a_clone and opening.edited_notebooks(source):
+        console.say(opening.prepare(folder))
+        return
+    console.say(opening.source_edits())
+    failed = False
+    for path in catalog.select(console.own_copy(), exercises):
+        try:
+            console.say(copies.update(path))
+        except (ValueError, OSError) as error:
+            click.echo(str(error), err=True)
+            failed = True
+    start_page.write(folder, copies.folder_kind(folder)[0])
+    console.say(opening.old_imports(folder))
+    sys.exit(int(failed))
+
+
+@command.command()
+@click.argument("exercises", nargs=-1, required=True)
+@console.plain_errors()
+def reset(exercises: tuple[str, ...]) -> None:
+    """Start EXERCISES again, from clean notebooks.
+
+    Each earlier notebook goes into the folder backups.
+    """
+    from melonnet.workbook.learner import copies
+
+    console.say(copies.reset(console.own_copy(), exercises))
 
 
 @command.command("list")
@@ -149,27 +187,32 @@ def run(
       melonnet run 5.5 5.6 -p seed 3
       melonnet run 5.5 -p data melons.csv -p target label
     """
-    from melonnet.workbook import catalog, document, parameters, runs
+    from melonnet.workbook import catalog, parameters, runs
+    from melonnet.workbook.learner import opening
 
-    sources = catalog.select(console.workbook(), exercises)
+    folder = console.workbook()
+    sources = catalog.select(folder, exercises)
+    opening.refuse_old(sources)
     values = parameters.assign(sources, given)
     out = out.expanduser()
     runs.prepare(out, sources)
     for name in dict(given):
         takers = [catalog.number(path) for path in sources if name in values[path]]
         if len(takers) < len(sources):
-            click.echo(f"{name} applies only to {', '.join(takers)}")
+            message = _("{name} applies only to {exercises}")
+            click.echo(message.format(name=name, exercises=", ".join(takers)))
 
     from melonnet.workbook import report
     from melonnet.workbook.execute import Job
     from melonnet.workbook.schedule import run_all
 
-    jobs = [Job(path, values[path]) for path in sources]
+    # A learner's notebooks need their files. The source's folder must stay as it is.
+    home = out if catalog.is_source(folder) else folder
+    jobs = [Job(path, home, values[path]) for path in sources]
     written: dict[Job, Path] = {}
 
     def keep(job: Job) -> None:
-        document.save(job.notebook, out / job.path.name)
-        written[job] = out / job.path.name
+        written[job] = runs.store(job.notebook, out / job.path.name)
 
     run_all(jobs, keep, timeout, cores)
     click.echo("\n" + report.summary(jobs, written))

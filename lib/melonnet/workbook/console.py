@@ -2,11 +2,13 @@
 
 import io
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
+
+from melonnet.language import _
 
 
 class _Refusal(click.ClickException):
@@ -42,8 +44,28 @@ def workbook() -> Path:
     from melonnet.workbook import catalog
 
     folder = catalog.find_workbook()
+    message = _("No workbook here: using the packaged notebooks in {folder}")
     if Path.cwd() in (folder, folder.parent):
-        click.echo(f"Using the workbook in {folder}")
-    else:
-        click.echo(f"No workbook here: using the packaged notebooks in {folder}")
+        message = _("Using the workbook in {folder}")
+    click.echo(message.format(folder=folder))
     return folder
+
+
+def own_copy() -> Path:
+    """The learner's copy, which must exist. Says where it is."""
+    from melonnet.workbook import catalog
+
+    folder = catalog.find_copy()
+    if not catalog.notebooks(folder):
+        message = _(
+            "There is no copy of the workbook in {folder}. Go to the folder that has "
+            "yours, or make one with `melonnet lab`."
+        )
+        raise ValueError(message.format(folder=Path.cwd()))
+    click.echo(_("Using the workbook in {folder}").format(folder=folder))
+    return folder
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        click.echo(line)

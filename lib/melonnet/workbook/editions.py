@@ -8,8 +8,13 @@
     language   such as "en"
     summary    the answer in a line, except in homework
     defaults   each parameter's published value
-    cells      in a copy, each cell's fingerprint as we wrote it
-    version    in a copy, a hash of all that we wrote
+
+A copy also records what we wrote, so that `update` can tell what the learner changed:
+
+    cells      each cell's id and fingerprint
+    parameters the text of the parameters cell
+    stubs      a hash of each task's starting code
+    version    a hash of the whole
 
 A cell keeps its source's id in every edition and language.
 """
@@ -44,8 +49,11 @@ _HELP = re.compile(rf"^(?:answers|hints){_TASK}", re.MULTILINE)
 def source(exercise: str) -> NotebookNode:
     """The packaged notebook, without anything that was typed into a clone's file."""
     (path,) = catalog.select(paths.NOTEBOOKS, [exercise])
-    notebook = document.read(path)
-    if is_edited(notebook) and (committed := _committed(path)):
+    try:
+        notebook = document.read(path)
+    except ValueError:  # git leaves a file so when it cannot merge two versions
+        notebook = document.parse(from_git(path, "HEAD") or path.read_bytes(), path)
+    if is_edited(notebook) and (committed := from_git(path, "HEAD")):
         notebook = document.parse(committed, path)
     notebook.metadata["melonnet"] = {**about(notebook), "exercise": exercise}
     return notebook
@@ -57,9 +65,9 @@ def is_edited(notebook: NotebookNode) -> bool:
     return any(fingerprint(cell) not in ids for cell in notebook.cells if cell.source)
 
 
-def _committed(path: Path) -> bytes:
+def from_git(path: Path, revision: str) -> bytes:
     """The file as git has it, or nothing where there is no clone or no git."""
-    command = ["git", "show", f"HEAD:./{path.name}"]
+    command = ["git", "show", f"{revision}:./{path.name}"]
     try:
         return subprocess.run(command, cwd=path.parent, capture_output=True).stdout
     except FileNotFoundError:
@@ -74,17 +82,23 @@ def derive(
     for task, cell in answer_cells(notebook).items():
         if "written" in tags(cell):  # homework may have no cell after it that says so
             cell.metadata.task = task
+    starting_code = {
+        task: document.digest("".join(cell.source.split()))
+        for task, cell in answer_cells(notebook).items()
+    }
     if edition == HOMEWORK:
         _set_as_homework(notebook)
     translate(notebook, language)
-    fingerprints = [fingerprint(cell) for cell in notebook.cells]
+    keys = [key for cell in notebook.cells for key in (cell.id, fingerprint(cell))]
     about(notebook).update(
         format=FORMAT,
         edition=edition,
         language=language,
         defaults=defaults(notebook),
-        cells=" ".join(fingerprints),
-        version=document.digest(str([fingerprints, *map(tags, notebook.cells)])),
+        cells=" ".join(dict.fromkeys(keys)),
+        parameters="\n".join(cell.source for cell in parameters.cells(notebook)),
+        stubs=starting_code,
+        version=document.digest(str([keys, *map(tags, notebook.cells)])),
     )
     return notebook
 
@@ -100,6 +114,14 @@ def defaults(notebook: NotebookNode) -> dict[str, parameters.Value]:
 
 
 def _set_as_homework(notebook: NotebookNode) -> None:
+    ids = {cell.id for cell in notebook.cells}
+    for task, stub in answer_cells(notebook).items():
+        if fingerprint(stub) not in ids:
+            message = _(
+                "Task {task} has been edited in {folder}, and may hold an answer. "
+                "Set homework from a fresh download."
+            )
+            raise ValueError(message.format(task=task, folder=paths.NOTEBOOKS))
     about(notebook).pop("summary", None)
     form = new_markdown_cell(_("**Name:**\n\n**Student number:**"), id="student")
     form.metadata.tags = ["student"]

@@ -3,13 +3,14 @@
 import ast
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
 import click
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell
 
 from melonnet.language import _
 from melonnet.workbook import catalog, document
@@ -17,6 +18,7 @@ from melonnet.workbook import catalog, document
 Value = bool | int | float | str
 
 PATHS = {"data", "data2", "picture"}
+_FOLDERS = {("5.10", "data")}  # every other path is a file
 
 
 @dataclass(frozen=True)
@@ -59,15 +61,40 @@ def declared(notebook: NotebookNode) -> dict[str, Parameter]:
     return {found.name: found for line in lines for found in settings(line)}
 
 
-def _offered(path: Path) -> dict[str, Parameter]:
+def inject(notebook: NotebookNode, values: Mapping[str, Value]) -> None:
+    """Set `values` after the parameters cell, and after any copy of it."""
+    lines = ["# Parameters", *(f"{name} = {value!r}" for name, value in values.items())]
+    for position, cell in reversed(list(enumerate(notebook.cells, start=1))):
+        if values and cell.cell_type == "code" and _sets_any(cell, values):
+            injected = new_code_cell("\n".join(lines))
+            injected.metadata.tags = ["injected-parameters"]
+            notebook.cells.insert(position, injected)
+    if notebook.nbformat_minor < 5:  # which has no cell ids
+        for cell in notebook.cells:
+            cell.pop("id", None)
+
+
+def _sets_any(cell: NotebookNode, values: Mapping[str, Value]) -> bool:
+    """Whether this is a parameters cell, by its tag or because it is only settings."""
+    lines = [line for line in cell.source.split("\n") if line.partition("#")[0].strip()]
+    found = [[parameter.name for parameter in settings(line)] for line in lines]
+    pasted = all(found) and any(name in values for names in found for name in names)
+    return pasted or "parameters" in document.tags(cell)
+
+
+def _offered(path: Path, given: Mapping[str, str]) -> dict[str, Parameter]:
     """The parameters, with their published types where a learner has changed them.
 
-    So `-p eta 0.5` still works after an edit to `eta = 4`, or to `eta = 1 / 8`.
+    So `-p eta 0.5` still works after an edit to `eta = 4`, or to `eta = 1 / 8`. Where
+    no type was published, any number will do for a number.
     """
     notebook = document.read(path)
     found = declared(notebook)
     code = "\n".join(cell.source for cell in cells(notebook))
     published = document.about(notebook).get("defaults", {})
+    for name in (found.keys() & given.keys()) - published.keys() - {"seed"}:
+        if type(found[name].default) is int and re.search("[.eE]", given[name]):
+            found[name] = Parameter(name, float(found[name].default), "")
     for name, default in published.items():
         if re.search(rf"\b{name}\b *[:=,]", code):
             found[name] = Parameter(name, default, "")
@@ -130,7 +157,7 @@ def assign(
     notebooks: Sequence[Path], given: Sequence[tuple[str, str]]
 ) -> dict[Path, dict[str, Value]]:
     """Give each value to the notebooks that have it. Refuse a name that none has."""
-    offered = {path: _offered(path) for path in notebooks}
+    offered = {path: _offered(path, dict(given)) for path in notebooks}
     known = {name for parameters in offered.values() for name in parameters}
     names = [name for name, text in given]
     for name in names:
@@ -141,7 +168,7 @@ def assign(
             if f"{name}2" in known:
                 message = _("{name} is given twice. Call the second one {name}2.")
             raise ValueError(message.format(name=name))
-    return {
+    values = {
         path: {
             name: convert(parameters[name], text)
             for name, text in given
@@ -149,6 +176,23 @@ def assign(
         }
         for path, parameters in offered.items()
     }
+    for name in PATHS & {name for name, text in given if text}:
+        _keep_where_it_fits(name, values)
+    return values
+
+
+def _keep_where_it_fits(name: str, values: dict[Path, dict[str, Value]]) -> None:
+    """A file goes only to the notebooks that read one, and a folder to the others."""
+    takers = [notebook for notebook in values if name in values[notebook]]
+    path = Path(str(values[takers[0]][name]))
+    for notebook in takers:
+        if path.is_dir() != ((catalog.number(notebook), name) in _FOLDERS):
+            del values[notebook][name]
+    if not any(name in given for given in values.values()):
+        message = _("{name} must be a folder here, but {path} is a file.")
+        if path.is_dir():
+            message = _("{name} must be a file here, but {path} is a folder.")
+        raise ValueError(message.format(name=name, path=path))
 
 
 def _unknown(

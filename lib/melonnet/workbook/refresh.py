@@ -1,6 +1,7 @@
 """For maintainers: execute the notebooks and rewrite their stored outputs."""
 
 import sys
+import tempfile
 from collections import Counter
 from pathlib import Path
 
@@ -51,7 +52,9 @@ def main(exercises: tuple[str, ...]) -> None:
     folder = console.workbook()
     catalog.refuse_installed(folder)
     before = {path: path.read_bytes() for path in catalog.select(folder, exercises)}
-    jobs = [Job(path) for path in before]
+    for path in before:
+        if "version" in document.about(document.read(path)):
+            raise ValueError(f"{path} is a learner's copy, not a source notebook.")
     written: dict[Job, Path] = {}
 
     def store(job: Job) -> None:
@@ -61,7 +64,10 @@ def main(exercises: tuple[str, ...]) -> None:
             document.save(tidy(job.notebook, job.number), job.path)
             written[job] = Path(job.path.name)
 
-    run_all(jobs, store)
+    # What a notebook saves must neither reach notebooks/ nor change the next run.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        jobs = [Job(path, Path(scratch)) for path in before]
+        run_all(jobs, store)
     click.echo(report.summary(jobs, written))
     sys.exit(report.exit_status(jobs, strict=True))
 

@@ -7,7 +7,7 @@ from melonnet import files, paths
 from melonnet.language import _
 from melonnet.workbook import catalog, document, editions
 
-_STAMP = re.compile(r"\n<!-- melonnet (\w+) -->\n\Z")
+_STAMP = re.compile(r"\n<!-- melonnet (\w+) (\w+) -->\n\Z")
 _FORMAT_1 = "df5b7c47"  # the hash of the page that came with no stamp
 
 
@@ -45,12 +45,23 @@ def _homework_steps() -> str:
 def write(folder: Path, edition: str) -> None:
     """Write the folder's start page, unless someone has written or edited one."""
     path = folder / catalog.START_PAGE
-    if path.exists() and not _is_ours(path.read_text("utf-8", errors="replace")):
+    if path.exists() and not _is_ours(_read(folder)):
         return
     page = text([path.name for path in folder.glob("*.ipynb")], edition)
-    files.write(path, f"{page}\n<!-- melonnet {document.digest(page)} -->\n")
+    files.write(path, f"{page}\n<!-- melonnet {edition} {document.digest(page)} -->\n")
+
+
+def edition(folder: Path) -> str:
+    """The edition that the folder's start page was written for."""
+    stamp = _STAMP.search(_read(folder))
+    return stamp[1] if stamp else editions.LEARNER
+
+
+def _read(folder: Path) -> str:
+    path = folder / catalog.START_PAGE
+    return path.read_text("utf-8", errors="replace") if path.exists() else ""
 
 
 def _is_ours(page: str) -> bool:
     stamp = _STAMP.search(page)
-    return document.digest(_STAMP.sub("", page)) == (stamp[1] if stamp else _FORMAT_1)
+    return document.digest(_STAMP.sub("", page)) == (stamp[2] if stamp else _FORMAT_1)

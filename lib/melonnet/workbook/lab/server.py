@@ -11,6 +11,12 @@ from melonnet.workbook.catalog import START_PAGE
 
 def launch(folder: Path, options: Sequence[str]) -> None:
     """Serve `folder` until Ctrl-C. Jupyter's token and loopback defaults stay on."""
+    # One more layer of settings, so that an administrator's and the user's still count.
+    layers = [
+        os.environ.get("JUPYTER_CONFIG_PATH"),
+        str(Path(__file__).with_name("config")),
+    ]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, layers))
     # A workspace of its own leaves the tabs of the user's other projects alone.
     page = "/lab/workspaces/melonnet"
     if (folder / START_PAGE).is_file():
@@ -19,7 +25,6 @@ def launch(folder: Path, options: Sequence[str]) -> None:
         f"--ServerApp.root_dir={folder}",
         "--ServerApp.kernel_spec_manager_class=melonnet.workbook.kernel.OwnKernel",
         f"--LabApp.default_url={page}",
-        f"--LabApp.app_settings_dir={Path(__file__).with_name('lab_settings')}",
         "--LabApp.extension_manager=readonly",  # the default one queries PyPI
     ]
     if hasattr(os, "geteuid") and os.geteuid() == 0:
