@@ -203,6 +203,23 @@ def test_work_survives_release_after_release(folder, release, edition):
         assert len(set(rest) - set(sources(new))) == bool(student)
 
 
+def test_a_copy_switches_language_and_keeps_its_answers(folder, monkeypatch):
+    def translate(notebook, language):
+        for cell in notebook.cells if language == "zh" else []:
+            cell.source += "\n# 中文"
+
+    monkeypatch.setattr(editions, "translate", translate)
+    invoke("init", ".", "5.2", "--homework")
+    with edit(folder / TWO) as notebook:
+        find(notebook, "def as_neuron").source = AS_NEURON.format("0")
+    english = sources(notebook)
+    assert invoke("update", "--lang", "zh").exit_code == invoke("update").exit_code == 0
+    left = [s for s in sources(document.read(folder / TWO)) if not s.endswith("中文")]
+    assert left == [AS_NEURON.format("0")]
+    invoke("update", "--lang", "en")
+    assert sources(document.read(folder / TWO)) == english
+
+
 @given(st.data())
 def test_no_edit_is_ever_lost(data):
     notebook = document.read(FORMAT_1 / FIVE)

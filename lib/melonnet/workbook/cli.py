@@ -6,12 +6,17 @@ from pathlib import Path
 
 import click
 
-from melonnet.language import ENGLISH, LOCALES, _, use_language
+from melonnet.language import ENGLISH, LOCALES, _, current_language, use_language
 from melonnet.workbook import console, marking
 
 _RUNS = "build/runs"
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _exercises = click.argument("exercises", nargs=-1)
+_copys_language = click.option(
+    "--lang",
+    type=click.Choice(list(LOCALES)),
+    help="The notebooks' language. A copy keeps its own if this is left out.",
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,8 +37,11 @@ def command() -> None:
     is_flag=True,
     help="Leave out every answer, and add a place for the student's name and number.",
 )
+@_copys_language
 @console.plain_errors()
-def init(folder: Path, exercises: tuple[str, ...], homework: bool) -> None:
+def init(
+    folder: Path, exercises: tuple[str, ...], homework: bool, lang: str | None
+) -> None:
     """Write a copy of the notebooks into DIR, for you to edit.
 
     Writes EXERCISES, or all ten. A file that is already there is never overwritten.
@@ -41,9 +49,11 @@ def init(folder: Path, exercises: tuple[str, ...], homework: bool) -> None:
     from melonnet.workbook import editions
     from melonnet.workbook.learner import copies, opening
 
+    place = folder.expanduser().absolute()
+    console.speak(lang, place)
     console.say(opening.source_edits())
     edition = editions.HOMEWORK if homework else editions.LEARNER
-    console.say(copies.create(folder.expanduser().absolute(), exercises, edition))
+    console.say(copies.create(place, exercises, edition, current_language()))
     click.echo(_("Next: go to {folder} and run `melonnet lab`.").format(folder=folder))
 
 
@@ -54,8 +64,9 @@ def init(folder: Path, exercises: tuple[str, ...], homework: bool) -> None:
 @click.argument(
     "options", metavar="[JUPYTER OPTIONS]...", nargs=-1, type=click.UNPROCESSED
 )
+@_copys_language
 @console.plain_errors()
-def lab(source: bool, options: tuple[str, ...]) -> None:
+def lab(source: bool, lang: str | None, options: tuple[str, ...]) -> None:
     """Open your own copy of the workbook in JupyterLab.
 
     If there is none here, it is first made in ./melonnet-workbook, so that an upgrade
@@ -67,9 +78,10 @@ def lab(source: bool, options: tuple[str, ...]) -> None:
     from melonnet.workbook.learner import opening
 
     folder = catalog.find_source() if source else catalog.find_copy()
+    console.speak(lang, folder)
     catalog.refuse_installed(folder)
     if not source:
-        console.say(opening.prepare(folder))
+        console.say(opening.prepare(folder, lang))
     click.echo(_("Using the workbook in {folder}").format(folder=folder))
     launch(folder, options)
 
@@ -77,29 +89,48 @@ def lab(source: bool, options: tuple[str, ...]) -> None:
 @command.command()
 @_exercises
 @console.plain_errors()
-def update(exercises: tuple[str, ...]) -> None:
+def progress(exercises: tuple[str, ...]) -> None:
+    """Show which of your answers are right, wrong or not tried.
+
+    Runs the saved answers of EXERCISES, or of all of them, again.
+    """
+    from melonnet.workbook import catalog
+
+    notebooks = catalog.select(console.own_copy(), exercises)
+
+    from melonnet.workbook.learner.progress import report
+
+    console.say(report(notebooks))
+
+
+@command.command()
+@_exercises
+@_copys_language
+@console.plain_errors()
+def update(exercises: tuple[str, ...], lang: str | None) -> None:
     """Bring your copy up to the installed notebooks.
 
     Keeps your answers, parameters and added cells in EXERCISES, or in all of them.
     Each earlier notebook goes into the folder backups.
     """
     from melonnet.workbook import catalog
-    from melonnet.workbook.learner import copies, opening, start_page
+    from melonnet.workbook.learner import copies, opening
 
     folder, source = catalog.find_copy(), catalog.find_workbook()
     only_a_clone = not catalog.notebooks(folder) and source.parent == folder.parent
     if only_a_clone and opening.edited_notebooks(source):
-        console.say(opening.prepare(folder))
+        console.speak(lang, folder)
+        console.say(opening.prepare(folder, lang))
         return
+    notebooks = catalog.select(console.own_copy(lang), exercises)
     console.say(opening.source_edits())
     failed = False
-    for path in catalog.select(console.own_copy(), exercises):
+    for path in notebooks:
         try:
-            console.say(copies.update(path))
+            console.say(copies.update(path, lang))
         except (ValueError, OSError) as error:
             click.echo(str(error), err=True)
             failed = True
-    start_page.write(folder, copies.folder_kind(folder)[0])
     console.say(opening.old_imports(folder))
     sys.exit(int(failed))
 
@@ -127,6 +158,7 @@ def list_(exercises: tuple[str, ...]) -> None:
     """
     from melonnet.workbook import catalog, document, parameters
 
+    console.speak(None, catalog.find_workbook())
     for path in catalog.select(console.workbook(), exercises):
         notebook = document.read(path)
         found = parameters.declared(notebook).values()
@@ -190,6 +222,7 @@ def run(
     from melonnet.workbook import catalog, parameters, runs
     from melonnet.workbook.learner import opening
 
+    console.speak(None, catalog.find_workbook())
     folder = console.workbook()
     sources = catalog.select(folder, exercises)
     opening.refuse_old(sources)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from melonnet.language import _
+from melonnet.language import _, speaking
 
 
 class _Refusal(click.ClickException):
@@ -39,6 +39,14 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join(lines)
 
 
+def speak(language: str | None, folder: Path) -> None:
+    """Use `language` until the command ends, or else that of the folder's notebooks."""
+    from melonnet.workbook.learner import copies
+
+    language = language or copies.folder_kind(folder)[1]
+    click.get_current_context().with_resource(speaking(language))
+
+
 def workbook() -> Path:
     """The folder of notebooks to use. Says which it is."""
     from melonnet.workbook import catalog
@@ -51,11 +59,12 @@ def workbook() -> Path:
     return folder
 
 
-def own_copy() -> Path:
+def own_copy(language: str | None = None) -> Path:
     """The learner's copy, which must exist. Says where it is."""
     from melonnet.workbook import catalog
 
     folder = catalog.find_copy()
+    speak(language, folder)
     if not catalog.notebooks(folder):
         message = _(
             "There is no copy of the workbook in {folder}. Go to the folder that has "

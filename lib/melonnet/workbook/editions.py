@@ -28,13 +28,12 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell, new_output
 
 from melonnet import paths
-from melonnet.language import _
+from melonnet.language import ENGLISH, _, speaking
 from melonnet.workbook import catalog, document, parameters
 from melonnet.workbook.document import about, fingerprint, tags
 
 FORMAT = 2
 SOURCE, LEARNER, HOMEWORK = "source", "learner", "homework"
-ENGLISH = "en"
 HOMEWORK_TAGS = {"task", "parameters", "setup", "background"}
 HOMEWORK_TAGS |= {"exercise", "written", "practice", "solution"}
 
@@ -87,7 +86,8 @@ def derive(
         for task, cell in answer_cells(notebook).items()
     }
     if edition == HOMEWORK:
-        _set_as_homework(notebook)
+        with speaking(language):
+            _set_as_homework(notebook)
     translate(notebook, language)
     keys = [key for cell in notebook.cells for key in (cell.id, fingerprint(cell))]
     about(notebook).update(

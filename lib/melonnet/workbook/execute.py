@@ -21,13 +21,8 @@ from papermill.engines import NotebookExecutionManager
 from melonnet.language import _
 from melonnet.workbook import catalog, document, parameters
 from melonnet.workbook.kernel import OwnKernel
+from melonnet.workbook.threads import THREAD_SETTINGS
 
-_THREAD_SETTINGS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 # A dying kernel has no time to send its last words, so have them written at once.
 _ECHO = ["--IPKernelApp.capture_fd_output=False", "--IPKernelApp.quiet=False"]
 _OPENING = {"parameters", "injected-parameters", "setup"}
@@ -193,7 +188,7 @@ class Job:
 def _environment(threads: int) -> dict[str, str]:
     environment = dict(os.environ, PYTHONIOENCODING="utf-8:replace")
     environment.pop("MPLBACKEND", None)  # the kernel then draws inline
-    for name in _THREAD_SETTINGS:
+    for name in THREAD_SETTINGS:
         limit = environment.get(name, "")
         if not (limit.isdecimal() and 0 < int(limit) < threads):
             environment[name] = str(threads)

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 from nbformat import NotebookNode
 
+from melonnet.language import ENGLISH
 from melonnet.workbook import catalog, console, document, editions, report
 from melonnet.workbook.execute import Job
 from melonnet.workbook.schedule import run_all
@@ -26,7 +27,7 @@ def tidy(notebook: NotebookNode, exercise: str) -> NotebookNode:
             "exercise": exercise,
             "format": editions.FORMAT,
             "edition": editions.SOURCE,
-            "language": editions.ENGLISH,
+            "language": ENGLISH,
             "summary": document.about(notebook).get("summary", ""),
             "defaults": editions.defaults(notebook),
         },

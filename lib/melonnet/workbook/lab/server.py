@@ -6,16 +6,16 @@ from pathlib import Path
 
 from jupyterlab.labapp import LabApp
 
+from melonnet.language import current_language
 from melonnet.workbook.catalog import START_PAGE
 
 
 def launch(folder: Path, options: Sequence[str]) -> None:
     """Serve `folder` until Ctrl-C. Jupyter's token and loopback defaults stay on."""
-    # One more layer of settings, so that an administrator's and the user's still count.
-    layers = [
-        os.environ.get("JUPYTER_CONFIG_PATH"),
-        str(Path(__file__).with_name("config")),
-    ]
+    # Further layers of settings, so that an administrator's and the user's still count.
+    layers = [os.environ.get("JUPYTER_CONFIG_PATH")]
+    for name in ("config", f"config_{current_language()}"):
+        layers.append(str(Path(__file__).with_name(name)))
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, layers))
     # A workspace of its own leaves the tabs of the user's other projects alone.
     page = "/lab/workspaces/melonnet"

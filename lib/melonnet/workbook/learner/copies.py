@@ -12,7 +12,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from melonnet import files, paths
-from melonnet.language import _
+from melonnet.language import ENGLISH, _, speaking
 from melonnet.workbook import catalog, document, editions
 from melonnet.workbook.document import about
 from melonnet.workbook.learner import start_page
@@ -25,7 +25,7 @@ def create(
     folder: Path,
     exercises: Sequence[str] = (),
     edition: str = editions.LEARNER,
-    language: str = editions.ENGLISH,
+    language: str = ENGLISH,
 ) -> Iterator[str]:
     """Write the notebooks that `folder` lacks."""
     catalog.refuse_installed(folder)
@@ -43,7 +43,7 @@ def create(
     for name, notebook in missing.items():
         document.save(notebook, folder / name)
     if not catalog.is_source(folder):
-        start_page.write(folder, edition)
+        start_page.write(folder, edition, language)
     message = _("Notebooks copied to {folder}: {count}")
     yield message.format(folder=folder, count=len(missing))
 
@@ -63,15 +63,15 @@ def kind(notebook: NotebookNode) -> tuple[str, str]:
     """The edition and the language of a learner's notebook."""
     homework = about(notebook).get("edition") == editions.HOMEWORK
     edition = editions.HOMEWORK if homework else editions.LEARNER
-    return edition, about(notebook).get("language", editions.ENGLISH)
+    return edition, about(notebook).get("language", ENGLISH)
 
 
 def folder_kind(folder: Path, first: Sequence[Path] = ()) -> tuple[str, str]:
     """The `kind` of the first notebook that can be read."""
-    for path in [*first, *catalog.notebooks(folder).values()]:
-        with suppress(ValueError, FileNotFoundError):
+    for path in [*first, *sorted(folder.glob("5_*.ipynb"))]:
+        with suppress(ValueError, OSError):
             return kind(document.read(path))
-    return start_page.edition(folder), editions.ENGLISH
+    return start_page.edition(folder), ENGLISH
 
 
 def newer(
@@ -92,14 +92,16 @@ def newer(
 
 
 def update(path: Path, language: str | None = None) -> Iterator[str]:
-    """Bring a notebook up to the installed one, in another language if one is given."""
+    """Bring a notebook up to the installed one, in `language` if that is given."""
     content = path.read_bytes()
     notebook = document.parse(content, path)
     if not (fresh := newer(notebook, path, language)):
         yield _("{name} is up to date.").format(name=path.name)
         return
-    merged = Merge(notebook, fresh)
+    with speaking(about(fresh).language):
+        merged = Merge(notebook, fresh)
     backup = _replace(path, content, merged.notebook)
+    start_page.write(path.parent, *kind(fresh))
     message = _("Updated {name}. The earlier one is {backup}")
     yield message.format(name=path.name, backup=backup)
     yield from (f"  {note}" for note in merged.notes)

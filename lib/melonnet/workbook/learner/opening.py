@@ -8,22 +8,24 @@ from melonnet import files
 from melonnet.language import _
 from melonnet.workbook import catalog, document, editions
 from melonnet.workbook.document import about
-from melonnet.workbook.learner import copies, imports, start_page
+from melonnet.workbook.learner import copies, imports
 
 
-def prepare(folder: Path) -> Iterator[str]:
+def prepare(folder: Path, language: str | None = None) -> Iterator[str]:
     """Make the copy if there is none, and update whatever could not run as it is."""
     catalog.refuse_installed(folder)
     # The start page is written last, so a copy that was interrupted is finished now.
     finished = catalog.notebooks(folder) and (folder / catalog.START_PAGE).exists()
     if folder.name == catalog.OWN_COPY and not finished:
         yield from _carry_over(catalog.find_source(), folder)
-        yield list(copies.create(folder, (), *copies.folder_kind(folder)))[-1]
+        edition, own_language = copies.folder_kind(folder)
+        *_kept, count = copies.create(folder, (), edition, language or own_language)
+        yield count
     else:
         yield from source_edits()
     for path in catalog.notebooks(folder).values():
         try:
-            yield from _update_if_needed(path)
+            yield from _update_if_needed(path, language)
         except (ValueError, OSError) as error:
             yield str(error)
     yield from old_imports(folder)
@@ -77,16 +79,15 @@ def _differs_from_git(path: Path) -> bool:
     return editions.from_git(path, "HEAD") not in (b"", path.read_bytes())
 
 
-def _update_if_needed(path: Path) -> Iterator[str]:
+def _update_if_needed(path: Path, language: str | None) -> Iterator[str]:
     notebook = document.read(path)
-    if "result" in about(notebook) or not copies.newer(notebook, path):
+    if "result" in about(notebook) or not copies.newer(notebook, path, language):
         return
-    if "version" in about(notebook):
+    if "version" in about(notebook) and language in (None, about(notebook).language):
         message = _("There is a newer {name}. `melonnet update` keeps your work.")
         yield message.format(name=path.name)
     else:
-        yield from copies.update(path)
-        start_page.write(path.parent, copies.kind(notebook)[0])
+        yield from copies.update(path, language)
 
 
 def old_imports(folder: Path) -> Iterator[str]:

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from melonnet import files, paths
-from melonnet.language import _
+from melonnet.language import _, speaking
 from melonnet.workbook import catalog, document, editions
 
 _STAMP = re.compile(r"\n<!-- melonnet (\w+) (\w+) -->\n\Z")
@@ -14,6 +14,7 @@ _FORMAT_1 = "df5b7c47"  # the hash of the page that came with no stamp
 def text(names: list[str], edition: str) -> str:
     """The page for the notebooks with these file names."""
     page = (paths.NOTEBOOKS / catalog.START_PAGE).read_text(encoding="utf-8")
+    page = "\n\n".join(_(paragraph) for paragraph in page.strip().split("\n\n"))
     lines = [
         line
         for line in page.splitlines()
@@ -42,12 +43,13 @@ def _homework_steps() -> str:
     )
 
 
-def write(folder: Path, edition: str) -> None:
+def write(folder: Path, edition: str, language: str) -> None:
     """Write the folder's start page, unless someone has written or edited one."""
     path = folder / catalog.START_PAGE
     if path.exists() and not _is_ours(_read(folder)):
         return
-    page = text([path.name for path in folder.glob("*.ipynb")], edition)
+    with speaking(language):
+        page = text([path.name for path in folder.glob("*.ipynb")], edition)
     files.write(path, f"{page}\n<!-- melonnet {edition} {document.digest(page)} -->\n")
 
 

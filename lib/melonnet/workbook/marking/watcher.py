@@ -18,16 +18,11 @@ import psutil
 from melonnet.language import _, current_language
 from melonnet.workbook.marking import MEGABYTES, SECONDS
 from melonnet.workbook.marking.records import LOADING, Answer, Outcome, Paper
+from melonnet.workbook.threads import THREAD_SETTINGS
 
 START = "import sys, melonnet.workbook.marking.worker as w; w.main(*sys.argv[1:])"
 START_SECONDS = 300  # Python and its libraries may load slowly the first time
 PAUSE = 0.05
-THREAD_SETTINGS = (
-    "OMP_NUM_THREADS",
-    "OPENBLAS_NUM_THREADS",
-    "MKL_NUM_THREADS",
-    "VECLIB_MAXIMUM_THREADS",
-)
 
 
 @dataclass(frozen=True)
