@@ -51,7 +51,8 @@ def figures(page: str) -> list[tuple[bool, bytes, str]]:
 
 def _plain(text: str) -> str:
     text = escape(strip_ansi(text).strip("\n"))
-    kind = "output aligned" if "  " in text else "output"  # columns must not wrap
+    has_columns = "  " in text and "\n" in text  # and so must not wrap
+    kind = "output aligned" if has_columns else "output"
     return f'<pre class="{kind}">{text}</pre>' if text.strip() else ""
 
 
