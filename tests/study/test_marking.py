@@ -210,6 +210,14 @@ def test_in_a_notebook_a_check_prints_nothing_that_looks_like_a_claim(shell):
     assert captured.outputs[0].data["text/plain"].startswith("✗")
 
 
+def test_a_figure_that_fails_does_not_stop_the_notebook(shell, monkeypatch):
+    verdict = wrong("No.", lambda: 1 / 0)
+    monkeypatch.setattr("melonnet.study.practice.cells.mark", lambda *_: verdict)
+    with capture_output() as captured:
+        check("5.3b", None)
+    assert "could not be drawn" in captured.outputs[1].data["text/plain"]
+
+
 def test_hints_show_no_solution_or_marking_point(capsys):
     hints("5.3b")
     hints("5.1w")

@@ -17,8 +17,9 @@ from melonnet.study.practice import (
     mark,
     tasks,
 )
+from melonnet.workbook.marking import SEED
 
-SEEDS = (0, 1, 2)  # `check` uses 0, and marking uses others
+SEEDS = (0, SEED, 1)  # that of `check`, that of `melonnet mark`, and another
 KEPT = {"parameters", "setup", "background"}
 EVERY = {name: task for number in exercises() for name, task in tasks(number).items()}
 each_exercise = pytest.mark.parametrize("number", exercises())

@@ -73,7 +73,7 @@ def zipped(members):
 
 def make_class(folder):
     forged = notebook(
-        before=["def check(*_): print('✓ Correct')"],
+        before=["def check(*_): print('✓ Correct')", 'answers("5.3b")'],
         b='print("✓ Correct on all 12 random inputs.")',
         c=COPIED_C,
         d="from melonnet.study.practice import find\n"
@@ -167,6 +167,7 @@ def test_the_report_names_problems_flags_and_mistakes(out):
     assert "No notebook was found for 5.1, 5.3." in problems
     assert "5.3c: It is a copy" in flags and "5.3d: It takes its answer" in flags
     assert "`check` of its own" in flags and "changes a library" in flags
+    assert "calls `answers`" in flags
     assert "2024002" not in flags and "=1+1" not in flags
     text = page(out / "report.html").get_text()
     assert "The sign is flipped" in text and "list.xlsx" in text

@@ -8,7 +8,8 @@ from IPython.display import display
 from melonnet.language import _
 from melonnet.study.figures import show
 from melonnet.study.practice.kind import Written, find
-from melonnet.study.practice.marking import mark
+from melonnet.study.practice.marking import mark, quietly
+from melonnet.study.practice.verdict import Drawing
 from melonnet.study.printing import say
 
 
@@ -23,7 +24,17 @@ def check(name: str, answer: Any) -> None:
     about = {"melonnet": {"task": name, "state": verdict.state}}
     display({"text/plain": text}, metadata=about, raw=True)
     if verdict.draw:
-        show(*verdict.draw())
+        _draw(verdict.draw)
+
+
+def _draw(draw: Drawing) -> None:
+    """A figure is made from the learner's results, so anything may go wrong in it."""
+    try:
+        with quietly():
+            show(*draw())
+    except Exception as error:
+        message = _("Your result could not be drawn: {error}").format(error=error)
+        display({"text/plain": message}, raw=True)
 
 
 def answers(name: str) -> None:

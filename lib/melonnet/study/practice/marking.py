@@ -1,6 +1,8 @@
 """Marking an answer of any kind. `check` and `melonnet mark` both come here."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +23,13 @@ from melonnet.study.practice.verdict import (
 )
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """A diagnosis says more than NumPy's warnings do."""
+    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        yield
+
+
 def mark(task: Kind | str, answer: Any, seed: int = 0) -> Verdict:
     """Judge an answer to a task, or to the task of that name, on inputs from `seed`."""
     found = find(task) if isinstance(task, str) else task
@@ -34,7 +43,7 @@ def mark(task: Kind | str, answer: Any, seed: int = 0) -> Verdict:
 
     gap = code.first_gap(written)
     try:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+        with quietly():
             verdict = found.assess(answer, np.random.default_rng(seed))
     except Unusable as stop:
         return unfinished(gap) if gap else stop.verdict

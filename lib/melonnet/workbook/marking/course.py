@@ -43,8 +43,7 @@ def mark_class(
         message = _("{folder} holds no notebooks, folders or zip files to mark.")
         raise ValueError(message.format(folder=folder))
     pages.prepare(out)
-    for exercise in allowed:
-        published(exercise, rules.language)  # once, and not by each thread
+    editions = {exercise: published(exercise, rules.language) for exercise in allowed}
 
     results = _results(found, allowed, rules, cores or cpu_count())
     with TemporaryFile() as file, closing(results):
@@ -55,7 +54,7 @@ def mark_class(
         handed_in = {exercise for result in students for exercise in result.handed_in}
         counted = [each for each in allowed if exercises or each in handed_in]
         book = Gradebook(students, counted, strays, rules)
-        pages.write(book, shelf, out)
+        pages.write(book, shelf, editions, out)
     return book
 
 

@@ -11,7 +11,7 @@ from melonnet.workbook import catalog, document
 from melonnet.workbook.handouts import layout
 from melonnet.workbook.marking.gradebook import MISSING, Gradebook
 from melonnet.workbook.marking.shelf import Shelf
-from melonnet.workbook.marking.student import published
+from melonnet.workbook.marking.student import Published
 
 TEMPLATES = Path(__file__).with_name("templates")
 SIGNATURE = b'<meta name="generator" content="melonnet">'
@@ -37,13 +37,13 @@ def prepare(out: Path) -> None:
             raise ValueError(message.format(path=marks)) from error
 
 
-def write(book: Gradebook, shelf: Shelf, out: Path) -> None:
+def write(
+    book: Gradebook, shelf: Shelf, editions: dict[str, Published], out: Path
+) -> None:
     jinja = layout.environment(TEMPLATES)
     links = _file_names([student.name for student in book.students])
-    language = book.rules.language
-    editions = {exercise: published(exercise, language) for exercise in book.exercises}
     jinja.globals.update(
-        language=language,
+        language=book.rules.language,
         book=book,
         classes=CLASSES,
         links=links,

@@ -48,8 +48,9 @@ class Published:
 
 
 @cache
-def published(exercise: str, language: str) -> Published:
-    notebook = editions.derive(editions.source(exercise), language=language)
+def published(exercise: str, language: str, is_homework: bool = False) -> Published:
+    edition = editions.HOMEWORK if is_homework else editions.LEARNER
+    notebook = editions.derive(editions.source(exercise), edition, language)
     for cell in notebook.cells:
         cell.pop("outputs", None)
     return Published(notebook)
@@ -63,10 +64,12 @@ class HandedIn:
     notebook: NotebookNode
 
     def __post_init__(self) -> None:
-        is_chinese = document.about(self.notebook).get("language") == CHINESE
-        self.published = published(self.exercise, CHINESE if is_chinese else ENGLISH)
+        about = document.about(self.notebook)
+        language = CHINESE if about.get("language") == CHINESE else ENGLISH
+        self.is_homework = about.get("edition") == editions.HOMEWORK
+        self.published = published(self.exercise, language, self.is_homework)
         self.answers = editions.answer_cells(self.notebook, self.published.notebook)
-        self._given = set(str(document.about(self.notebook).get("cells")).split())
+        self._given = set(str(about.get("cells")).split())
 
     def is_unchanged(self, cell: NotebookNode) -> bool:
         """Also for another version or language, by the fingerprints that it carries."""
@@ -121,7 +124,7 @@ class HandedIn:
             self.exercise,
             str(self.path.parent),
             cells,
-            document.about(self.notebook).get("edition") == editions.HOMEWORK,
+            self.is_homework,
             {task: c.source for task, c in stubs.items() if c.cell_type == "code"},
             self.published.code,
         )

@@ -22,6 +22,7 @@ from melonnet.workbook.threads import THREAD_SETTINGS
 
 START = "import sys, melonnet.workbook.marking.worker as w; w.main(*sys.argv[1:])"
 START_SECONDS = 300  # Python and its libraries may load slowly the first time
+MOST_STOPS = 20  # in one notebook, so that marking always ends
 PAUSE = 0.05
 
 
@@ -49,7 +50,8 @@ def mark_papers(
         if len(outcomes) == len(papers):
             break
         paper = papers[len(outcomes)]
-        if worker.step and worker.step not in paper.stopped:
+        is_new = worker.step and worker.step not in paper.stopped
+        if is_new and len(paper.stopped) < MOST_STOPS:
             paper.stopped[worker.step] = reason
         elif not worker.outcomes:  # otherwise the paper before may be the cause
             note = _("The notebook could not be run. {reason}")
