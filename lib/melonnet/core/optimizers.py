@@ -102,6 +102,8 @@ class Adam(Optimizer):
         self.m += (1 - self.beta1) * grad
         self.s *= self.beta2
         self.s += (1 - self.beta2) * grad**2
+        if self.t % 128 == 0:  # left to decay, m turns subnormal, which slows some CPUs
+            self.m *= np.abs(self.m) > 1e-30
         m_hat = self.direction(grad) / (1 - self.beta1**self.t)
         s_hat = self.s / (1 - self.beta2**self.t)
         params -= m_hat / (np.sqrt(s_hat) + self.eps) * lr
