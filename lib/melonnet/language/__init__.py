@@ -4,15 +4,17 @@ The translations are gettext catalogs in a folder for each language. They are re
 they are, so a corrected sentence needs no compiling.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from babel.messages.catalog import Catalog
 
 ENGLISH, CHINESE = "en", "zh"
 LOCALES = {ENGLISH: "en", CHINESE: "zh_CN"}
-
-Translate = Callable[[str], str]
 
 _language = ENGLISH
 _noted: list[str] | None = None
@@ -67,18 +69,22 @@ def catalog_folder(language: str) -> Path:
     return Path(__file__).with_name(LOCALES[language])
 
 
+def read_catalog(path: Path) -> "Catalog":
+    from babel.messages.pofile import PoFileError, read_po  # English needs none
+
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            return read_po(file, abort_invalid=True)
+    except (PoFileError, UnicodeError) as error:
+        raise ValueError(f"{path} is not a PO file in UTF-8: {error}") from error
+
+
 @cache
 def translations(language: str) -> dict[str, str]:
     """Each English message with its translation. A fuzzy one is out of date."""
-    found: dict[str, str] = {}
-    for path in sorted(catalog_folder(language).glob("*.po")):
-        from babel.messages.pofile import PoFileError, read_po
-
-        try:
-            with path.open(encoding="utf-8-sig") as file:
-                catalog = read_po(file, abort_invalid=True)
-        except (PoFileError, UnicodeError) as error:
-            raise ValueError(f"{path} is not a PO file in UTF-8: {error}") from error
-        current = (m for m in catalog if m.id and m.string and not m.fuzzy)
-        found |= {str(message.id): str(message.string) for message in current}
-    return found
+    return {
+        str(entry.id): str(entry.string)
+        for path in sorted(catalog_folder(language).glob("*.po"))
+        for entry in read_catalog(path)
+        if entry.id and entry.string and not entry.fuzzy
+    }

@@ -14,10 +14,14 @@ def translate_filled(text: str) -> str:
     if known := translations(language).get(text):
         return known
     for longest, english, translated in _templates(language):
-        if longest in text and (match := _pattern(english).fullmatch(text)):
+        if longest in text and (match := pattern(english).fullmatch(text)):
             values = dict(zip(PLACE.findall(english), match.groups(), strict=True))
-            return PLACE.sub(lambda m, v=values: v.get(m[0], m[0]), translated)  # type: ignore[misc]
+            return _filled(translated, values)
     return text
+
+
+def _filled(message: str, values: dict[str, str]) -> str:
+    return PLACE.sub(lambda place: values.get(place[0], place[0]), message)
 
 
 @cache
@@ -31,5 +35,5 @@ def _templates(language: str) -> list[tuple[str, str, str]]:
     return sorted(found, key=lambda row: -len(PLACE.sub("", row[1])))
 
 
-def _pattern(english: str) -> re.Pattern[str]:
+def pattern(english: str) -> re.Pattern[str]:
     return re.compile("(.*?)".join(map(re.escape, PLACE.split(english))))

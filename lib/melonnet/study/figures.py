@@ -11,6 +11,8 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
 
+from melonnet.study.captions import captions, plain_figure
+
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = {
     "blue": "#0072B2",
@@ -102,6 +104,8 @@ def show(fig: Figure, description: str, extra: dict[str, Any] | None = None) -> 
     """Display a figure. The description becomes its alt text."""
     description = " ".join(description.split())
     width = round(fig.get_figwidth() * CSS_DPI)
-    data = {"image/png": png(fig, 2), "text/plain": f"Figure: {description}"}
+    data = {"image/png": png(fig, 2), "text/plain": plain_figure(description)}
     metadata = {"image/png": {"alt": description, "width": width}}
     display(data | (extra or {}), metadata=metadata, raw=True)
+    for caption in captions(description):
+        display(caption["data"], metadata=caption["metadata"], raw=True)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from matplotlib.figure import Figure
 
+from melonnet.language import _
 from melonnet.study.figures import CSS_DPI, png, show
 from melonnet.study.frontend import is_live
 
@@ -69,6 +70,6 @@ def _input(spec: Control) -> Any:
         "index": options.index(spec.start),
     }
     if isinstance(spec.start, str):
-        return w.ToggleButtons(options=options, **common)
+        return w.ToggleButtons(options=[(_(o), o) for o in options], **common)
     labelled = [(f"{option:.4g}", option) for option in options]
     return w.SelectionSlider(options=labelled, layout=w.Layout(width="32em"), **common)

@@ -106,7 +106,10 @@ def derive(
 def translate(notebook: NotebookNode, language: str) -> None:
     """Put an edition's cells and outputs into `language`, keeping each cell's id."""
     if language != ENGLISH:
-        raise ValueError(_("There is no edition in {name!r}.").format(name=language))
+        from melonnet.workbook.translation import notebook as translation
+
+        with speaking(language):
+            translation.translate(notebook)
 
 
 def defaults(notebook: NotebookNode) -> dict[str, parameters.Value]:

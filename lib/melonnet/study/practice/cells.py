@@ -39,11 +39,15 @@ def _draw(draw: Drawing) -> None:
 
 def answers(name: str) -> None:
     """Show the hints and the solution, folded."""
+    _display(answers_bundle(name))
+
+
+def answers_bundle(name: str) -> dict[str, str]:
     task = find(name)
     title = _("Marking points") if isinstance(task, Written) else _("Worked solution")
     text = f"{_hints(name)}\n\n{_folded(title, task.worked)}"
     plain = _("Hints and solution {name}").format(name=name)
-    _display({"text/markdown": text, "text/plain": plain})
+    return {"text/markdown": text, "text/plain": plain}
 
 
 def hints(name: str) -> None:

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from melonnet.language import _
+from melonnet.language.code import translate_code
 from melonnet.study.practice.verdict import Verdict
 
 Function = Callable[..., Any]
@@ -44,7 +45,7 @@ class Kind(ABC):
     @property
     def worked(self) -> str:
         """The worked solution, in Markdown."""
-        return f"```python\n{self.source}```"
+        return f"```python\n{translate_code(self.source)}```"
 
 
 class Written:

@@ -1,0 +1,1 @@
+"""A notebook in another language, and the catalogs that it is made from."""
