@@ -51,9 +51,9 @@ def translate_cells(notebook: NotebookNode) -> None:
 
 def _carry_language(notebook: NotebookNode) -> None:
     """Have the notebook itself choose its language, whichever program runs it."""
-    setup = next(cell for cell in notebook.cells if "setup" in tags(cell))
     call = f'use_language("{current_language()}")'
-    setup.source = f"{_IMPORT}\n\n{call}\n\n{setup.source}"
+    for setup in [cell for cell in notebook.cells if "setup" in tags(cell)][:1]:
+        setup.source = f"{_IMPORT}\n\n{call}\n\n{setup.source}"
 
 
 def _outputs(cell: NotebookNode) -> Iterator[NotebookNode]:
