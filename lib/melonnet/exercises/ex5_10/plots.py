@@ -4,12 +4,16 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
-from matplotlib.ticker import MaxNLocator, NullFormatter, PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+from PIL.Image import Image
 
 from melonnet.core.layer import Array
 from melonnet.study.figures import COLOURS, figure
+
+ACTIVITY = LinearSegmentedColormap.from_list("activity", ["#eef3f8", "#003d66"])
 
 
 def _picture(ax: Axes, image: Array, title: str = "", **options: object) -> None:
@@ -28,11 +32,14 @@ def _mosaic(maps: Array, columns: int) -> Array:
     gaps = [(0, -len(maps) % columns), (0, 1), (0, 1)]
     maps = np.pad(maps.astype(float), gaps, constant_values=np.nan)
     _, h, w = maps.shape
-    return (
-        maps.reshape(-1, columns, h, w)
-        .swapaxes(1, 2)
-        .reshape(-1, columns * w)[:-1, :-1]
-    )
+    rows = maps.reshape(-1, columns, h, w).swapaxes(1, 2)
+    return rows.reshape(-1, columns * w)[:-1, :-1]
+
+
+def _outputs(ax: Axes, outputs: Array) -> None:
+    ax.bar(range(10), outputs)
+    ax.set(xticks=range(10), yticks=[0, 0.5, 1], ylim=(0, 1), xlabel="digit")
+    ax.set(ylabel="probability", title=f"output: reads {outputs.argmax()}")
 
 
 def samples(x: Array, y: Array) -> Figure:
@@ -68,15 +75,11 @@ def learning_curves(curves: Mapping[str, tuple[Array, Array]]) -> Figure:
         left.plot(epochs, loss, marker=marker, ms=4, label=name)
         right.plot(epochs, wrong, marker=marker, ms=4)
     left.set(xlabel="epoch", ylabel="cross-entropy during the epoch", title="training")
-    right.set(xlabel="epoch", ylabel="images misread (log scale)", title="validation")
-    right.set_yscale("log")
-    wrongs = np.concatenate([wrong for _, wrong in curves.values()])
-    ticks = np.array([0.1, 0.2, 0.3, 0.5, 1, 2, 3, 5, 10, 20, 50]) / 100
-    right.set_yticks(ticks[(ticks > wrongs.min() / 1.5) & (ticks < wrongs.max() * 1.5)])
-    right.yaxis.set_major_formatter(PercentFormatter(1, 1))
-    right.yaxis.set_minor_formatter(NullFormatter())
+    right.set(xlabel="epoch", ylabel="images misread", title="validation")
+    right.set_ylim(bottom=0)
+    right.yaxis.set_major_formatter(PercentFormatter(1))
     for ax in (left, right):
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     left.legend()
     return fig
 
@@ -88,42 +91,84 @@ def filters(kernels: Array, maps: Array, image: Array) -> Figure:
     _picture(axes[1, 0], image, "input")
     for f, (kernel, response) in enumerate(zip(kernels, maps, strict=True), 1):
         _picture(axes[0, f], kernel, f"kernel {f}", **_signed(kernel))
-        _picture(axes[1, f], response, f"map {f}", cmap="cividis")
+        _picture(axes[1, f], response, f"map {f}", cmap=ACTIVITY)
     return fig
 
 
 def journey(image: Array, maps: Sequence[Array], outputs: Array) -> Figure:
     """One image, its two stages of feature maps, and the ten outputs."""
-    fig, axes = figure(1, 4, (7.5, 2.4), width_ratios=[1, 1, 1.4, 1.5])
-    _picture(axes[0], image, "input")
-    for ax, stage, columns in zip(axes[1:3], maps, (2, 4), strict=True):
+    gaps = {"wspace": 0.08, "hspace": 0.06}
+    fig, axes = figure(2, 2, (7.5, 5.4), width_ratios=[1, 1.7], gridspec_kw=gaps)
+    (start, first), (end, second) = axes
+    _picture(start, image, "input")
+    for ax, stage, columns in zip((first, second), maps, (3, 6), strict=True):
         title = "{} maps of {}×{}".format(*stage.shape)
-        _picture(ax, _mosaic(stage, columns), title, cmap="cividis")
-    axes[3].bar(range(10), outputs)
-    axes[3].set(xticks=range(10), yticks=[0, 1], ylim=(0, 1), xlabel="digit")
-    axes[3].set_title(f"output: reads {outputs.argmax()}")
+        # The square root lets weak responses be seen beside strong ones.
+        _picture(ax, np.sqrt(_mosaic(stage, columns)), title, cmap=ACTIVITY)
+    _outputs(end, outputs)
     return fig
 
 
-def confusion(counts: Array) -> Figure:
-    """Only the mistakes are coloured; the diagonal would drown them."""
-    fig, ax = figure(size=(4.8, 4.4))
-    mistakes = counts * (1 - np.eye(10))
+def confusion(true: Array, read: Array, labels: Sequence[int] = range(10)) -> Figure:
+    """Counts of each answer for each class. Only the mistakes are coloured."""
+    k = len(labels)
+    counts = np.bincount(true * k + read, minlength=k * k).reshape(k, k)
+    fig, ax = figure(size=(4.8, 4.4) if k <= 10 else (7.5, 7))
+    mistakes = counts * (1 - np.eye(k))
     ax.imshow(mistakes, cmap="Oranges", vmin=0, vmax=1.6 * max(mistakes.max(), 1))
-    for (true, read), count in np.ndenumerate(counts):
-        if count:
-            style = {"color": COLOURS["grey"], "size": 7.5} if true == read else {}
-            ax.text(read, true, str(count), ha="center", va="center", **style)
-    ax.set(xticks=range(10), yticks=range(10), xlabel="read as", ylabel="true digit")
+    if k <= 30:  # beyond that the numbers are too small to read
+        for row, column in np.argwhere(counts):
+            style = {"color": COLOURS["grey"], "size": 7.5} if row == column else {}
+            style |= {"size": 6} if k > 10 else {}
+            ax.text(column, row, counts[row, column], ha="center", va="center", **style)
+    ticks = range(0, k, -(-k // 30))
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_ticks(ticks, [str(labels[tick]) for tick in ticks])
+    ax.set(xlabel="read as", ylabel="true label")
+    return fig
+
+
+def labelled(x: Array, titles: Sequence[object] | Array) -> Figure:
+    """Images of 28×28 in rows of twelve, each under its title."""
+    fig, ax = figure(size=(7.5, 0.85 * -(-len(x) // 12)))
+    tiles = np.pad(x, [(0, 0), (10, 0), (0, 0)])  # room for the titles
+    _picture(ax, _mosaic(tiles, 12), vmin=0, vmax=1)
+    for place, title in enumerate(titles):
+        row, column = divmod(place, 12)
+        at = 29 * column + 14, 39 * row + 6
+        ax.text(*at, str(title), ha="center", va="center", size=9)
     return fig
 
 
 def mistakes(x: Array, true: Array, read: Array, most: int = 60) -> Figure:
-    """Misread images, each titled with its label and the network's answer."""
-    rows = max(1, -(-min(len(x), most) // 12))
-    fig, axes = figure(rows, 12, (7.5, 0.85 * rows))
-    for ax in axes.flat:
-        ax.set_axis_off()
-    for ax, image, label, answer in zip(axes.flat, x, true, read, strict=False):
-        _picture(ax, image, f"{label} → {answer}")
+    """The first misread images, each under its label and the network's answer."""
+    wrong = np.flatnonzero(true != read)[:most]
+    if not len(wrong):
+        return labelled(np.zeros((1, 28, 28)), ["none"])
+    return labelled(x[wrong], [f"{true[k]} → {read[k]}" for k in wrong])
+
+
+def photo_rows(
+    photos: Sequence[Image], inputs: Mapping[str, tuple[Array, Array]]
+) -> Figure:
+    """Photos, above each way of making an input of them and what is read there."""
+    fig, axes = figure(1 + len(inputs), len(photos), (7.5, 4.1))
+    for ax, photo in zip(axes[0], photos, strict=True):
+        _picture(ax, np.asarray(photo), cmap="gray", vmin=0, vmax=255)
+    for row, (images, read) in zip(axes[1:], inputs.values(), strict=True):
+        for ax, image, digit in zip(row, images, read, strict=False):
+            _picture(ax, image, f"reads {digit}", vmin=0, vmax=1)
+    for ax, name in zip(axes[:, 0], ["photo", *inputs], strict=True):
+        place = {"ha": "right", "va": "center", "transform": ax.transAxes}
+        ax.text(-0.08, 0.5, name, rotation=90, **place)
+    return fig
+
+
+def own_digit(photo: Image, image: Array, outputs: Array) -> Figure:
+    """A picture, the input that was made of it, and the ten outputs."""
+    fig, (left, middle, right) = figure(1, 3, (7.5, 2.6))
+    shades = {"cmap": "gray", "vmin": 0, "vmax": 255, "interpolation": "auto"}
+    _picture(left, np.asarray(photo), "your picture", **shades)
+    _picture(middle, image, "prepared, 28×28")
+    _outputs(right, outputs)
     return fig
