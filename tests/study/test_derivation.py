@@ -8,8 +8,8 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from melonnet.exercises.ex5_03.your_turn import NOTATION
-from melonnet.study import symbolic
+from melonnet.exercises.ex5_03.your_turn import GRADIENT, NOTATION
+from melonnet.study import check, symbolic
 from melonnet.study.practice import find, mark, tasks
 from melonnet.study.practice.derivation import Derivation
 from melonnet.workbook import editions
@@ -19,7 +19,7 @@ UPDATE = "eta * e[h] * x[i]"
 
 
 def last_step(update, seed=0):
-    return mark("5.3s", [parse("-e[h] * x[i]"), update], seed)
+    return mark("5.3s", [parse(GRADIENT.solution), update], seed)
 
 
 @settings(max_examples=10, deadline=None, derandomize=True)
@@ -49,15 +49,15 @@ def test_a_sum_may_use_any_letter_and_f_may_be_the_learners_own():
 @pytest.mark.parametrize(
     ("update", "says"),
     [
-        ("eta * e[h] ** 2", "Try the first hint"),
+        ("eta * e[h] ** 2", "open a hint"),
         ("eta * g[j] * x[i]", "depends on the index j"),
         ("eta * x[i] * Sum(w[j, h] * g[j], (j, 1, l))", "does not exist"),
         ("eta * x[i] * Sum(w[h, j] * g[j], (j, 0, l - 1))", "g[0]"),
         ("eta * e[h, i]", "e[1, 1]"),
         ("eta * e * x[i]", "no numerical value"),
         ("eta * rate * x[i]", "rate is not one of"),
-        ("Derivative(b[h], b[h])", "still holds a derivative"),
-        ("x[i] / 0", "Try the first hint"),
+        ("Derivative(b[h], b[h])", "still contains a derivative"),
+        ("x[i] / 0", "open a hint"),
         ("Eq(x[i], 1)", "one expression"),
         ("Matrix([x[i]])", "one expression"),
     ],
@@ -81,9 +81,43 @@ def test_a_half_done_step_says_what_is_right_and_what_is_left():
     assert mark("5.3s", [0, ...]).state == "✗"
 
 
+def typed(shell, formula):
+    """The last step's own stub, run as a cell with `formula` in its second gap."""
+    shell.user_ns.update(NOTATION.symbols(), np=np, check=check)
+    stub = editions.stubs("5.3")["5.3s"].source
+    cell = stub.replace("...", GRADIENT.solution, 1).replace("...", formula)
+    assert shell.run_cell(cell, store_history=True).success
+    return mark("5.3s", [shell.user_ns["my_dE_dv"], shell.user_ns["my_delta_v"]])
+
+
+@pytest.mark.parametrize(
+    ("formula", "state", "says"),
+    [
+        ("-eta * my_dE_dv()", "✓", "Correct"),
+        ("...", "○", "Right so far: my_dE_dv"),
+        ("eta * ...", "○", "return eta * ..."),
+        ("b[h] * (1 - ...)", "○", "Not finished"),
+        ("Sum(..., (j, 1, l))", "○", "Not finished"),
+        ("b[h](1 - b[h])", "✗", "return b[h](1 - b[h])"),
+        ("w[h][j]", "✗", "w[h, j]"),
+        ("np.exp(b[h])", "✗", "np.e**z"),
+        ("-eta * my_dE_dv", "✗", "with ()"),
+        ("my_delta_v()", "✗", "RecursionError"),
+        ("b[h] - b[h] ^ 2", "✗", "not with ^"),
+    ],
+)
+def test_a_half_typed_or_mistyped_formula_never_stops_its_cell(
+    shell, formula, state, says
+):
+    verdict = typed(shell, formula)
+    assert verdict.state == state and says in verdict.message
+
+
 def test_a_step_cannot_be_answered_with_its_own_result():
     circular = parse("-e[h] / (b[h] * (1 - b[h]))")
     assert "do not use it" in mark("5.3q", [parse("w[h, j]"), circular]).message
+    copied = [parse("-e[h] * x[i]"), parse(UPDATE)]
+    assert "do not use it" in mark("5.3s", copied).message
 
 
 @pytest.mark.parametrize("update", [UPDATE, f"-{UPDATE}", "exp(900 * v[i, h] ** 2)"])

@@ -86,7 +86,7 @@ class Formula:
             except (TypeError, ValueError, NameError, ArithmeticError):
                 message = _(
                     "It has no numerical value. Give each symbol its indices in "
-                    "square brackets, and use only arithmetic, f, exp and Sum."
+                    "square brackets, and use only arithmetic, f and Sum."
                 )
                 raise Meaningless(message) from None
         return np.broadcast_to(table, list(sizes.values()))

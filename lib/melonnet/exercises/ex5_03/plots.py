@@ -73,7 +73,7 @@ def agreement(
     for n, (ax, steps) in enumerate(zip(axes, formulas, strict=True)):
         ax.axline((0, 0), slope=1, color=COLOURS["grey"], lw=0.8, zorder=0)
         ax.plot(measured, steps, ".", ms=3, color=COLOURS["red" if n else "blue"])
-        ax.set_title(f"{names[n]}\n{misses[n]:.1%} wrong")
+        ax.set_title(f"{names[n]}\nerror {misses[n]:.1%}")
         ax.set(xlim=(-reach, reach), ylim=(-reach, reach))
         ax.locator_params(nbins=3)
     axes[0].set_ylabel("step from the formula")

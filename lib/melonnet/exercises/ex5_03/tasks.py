@@ -91,14 +91,15 @@ def _library_step(*args: np.ndarray) -> tuple:
 
 def _wrong_step(fault: str, *args: np.ndarray) -> tuple:
     x, y, v, gamma, w, theta, eta = args
-    b = np.tanh(x @ v - gamma)
-    y_hat = expit(b @ w - theta)
+    forwards = 1 if fault == "added" else -1
+    b = np.tanh(x @ v + forwards * gamma)
+    y_hat = expit(b @ w + forwards * theta)
     g = y_hat * (1 - y_hat) * (y - y_hat)
     new_w = w + eta * np.outer(b, g)
     slopes = {"sigmoid": b * (1 - b), "no slope": 1, "f twice": 1 - np.tanh(b) ** 2}
     slope = slopes.get(fault, 1 - b**2)
     e = slope * ((new_w if fault == "early" else w) @ g)
-    sign = 1 if fault == "bias" else -1
+    sign = 1 if fault in ("bias", "added") else -1
     return (
         v + eta * np.outer(x, e),
         gamma + sign * eta * e,
@@ -152,7 +153,8 @@ def _wrong_shortcut(fault: str, *args: np.ndarray) -> np.ndarray:
     g = y_hat * (1 - y_hat) * (y - y_hat)
     deep = u @ ((w @ g) * (1 if fault == "no c slope" else c * (1 - c)))
     back = {"deep only": deep, "short only": s @ g}.get(fault, deep + s @ g)
-    return eta * np.outer(x, back * (1 if fault == "no b slope" else b * (1 - b)))
+    e = back * (1 if fault == "no b slope" else b * (1 - b))
+    return (1 if fault == "no eta" else eta) * np.outer(x, e)
 
 
 TASKS = {
@@ -199,7 +201,7 @@ TASKS = {
             "further back, through the sigmoid.": partial(_wrong_terms, "no slope"),
             "The sign is flipped. g and e are negative gradients, so (5.10) has "
             "y − ŷ, not ŷ − y.": partial(_wrong_terms, "sign"),
-            "Your g lacks the factor ŷ(1 − ŷ): the output neurons are sigmoids "
+            "The factor ŷ(1 − ŷ) is missing from g. The output neurons are sigmoids "
             "too.": partial(_wrong_terms, "output slope"),
             "You applied the sigmoid to b, which is already a sigmoid's output. The "
             "slope is simply b(1 − b).": partial(_wrong_terms, "f twice"),
@@ -232,6 +234,8 @@ TASKS = {
             "simply 1 − b².": partial(_wrong_step, "f twice"),
             "The thresholds move the wrong way. They are subtracted, so Δθ = −ηg and "
             "Δγ = −ηe.": partial(_wrong_step, "bias"),
+            "You added γ and θ, as if they were biases. A threshold is subtracted "
+            "from the weighted sum.": partial(_wrong_step, "added"),
         },
     ),
     "d": Task(
@@ -254,6 +258,7 @@ TASKS = {
             "slope.": partial(_wrong_shortcut, "no c slope"),
             "The factor b(1 − b) is missing. Both kinds of path pass through the "
             "sigmoid of b_h.": partial(_wrong_shortcut, "no b slope"),
+            "The learning rate is missing.": partial(_wrong_shortcut, "no eta"),
         },
     ),
 }

@@ -70,7 +70,7 @@ OUTPUT_WEIGHT = Factor(
     also="(Sum(w[h, j] * b[h], (h, 1, q)) - beta[j] + 1) * w[h, j]",
     mistakes={
         "That is ∂β_j/∂w_hj. Here b_h varies, and the weights are fixed.": "b[h]",
-        "Only one term of the sum in β_j holds this b_h.": "Sum(w[h, j], (h, 1, q))",
+        "Only one term of the sum in β_j contains b_h.": "Sum(w[h, j], (h, 1, q))",
     },
 )
 HIDDEN_ERROR = Factor(
@@ -112,7 +112,7 @@ INPUT = Factor(
     also="x[i] * alpha[h] / Sum(v[i, h] * x[i], (i, 1, d))",
     mistakes={
         "That is ∂α_h/∂x_i. Here the weight varies, and the input is fixed.": "v[i, h]",
-        "Only one term of the sum in α_h holds this weight.": "Sum(x[i], (i, 1, d))",
+        "Only one term of the sum in α_h contains v_ih.": "Sum(x[i], (i, 1, d))",
     },
 )
 GRADIENT = Factor(
@@ -120,10 +120,13 @@ GRADIENT = Factor(
     "∂E_k/∂v_ih",
     "ih",
     solution=f"-{BACK} * {SLOPE} * x[i]",
-    also="-e[h] * x[i]",
+    also=f"x[i] * (b[h] ** 2 - b[h]) * {BACK}",
+    without="e[h]",
     mistakes={
         "The factor for the hidden neuron's sigmoid is missing.": f"-{BACK} * x[i]",
-        "You stopped at α_h. One more factor leads to the weight.": "-e[h]",
+        "You stopped at α_h. One more factor leads to the weight.": (
+            f"-{BACK} * {SLOPE}"
+        ),
     },
 )
 UPDATE = Factor(
@@ -146,7 +149,7 @@ STEPS = {
         NOTATION,
         [OUTPUT_ERROR, OUTPUT_SLOPE],
         hints=[
-            r"Write out the sum in (5.4). How many of its terms hold $\hat{y}_j$?",
+            r"Write out the sum in (5.4). How many of its terms contain $\hat{y}_j$?",
             r"$\hat{y}_j$ is a value of $f$, and (5.9) gives the slope of $f$ in terms "
             "of its value.",
         ],

@@ -150,7 +150,8 @@ def _judge_exact(answer: Any, rng: np.random.Generator) -> Verdict:
         if _is_exact(c, beta, w):
             continue
         signs = {
-            TWO_CENTRES: len(c) <= 2,
+            TOO_FEW: len(c) == 1,
+            TWO_CENTRES: len(c) == 2,
             OVERLAP: set(w) == {0, 1},
             ONE_WIDTH: np.allclose(my_phi(X, c, np.ones(len(c)), w), Y, 0, 1e-3),
         }
@@ -220,6 +221,7 @@ STEPS = {
         ],
         mistakes={
             TWO_CENTRES: lambda beta: (X[1:3], np.ones(2) / (1 + np.exp(-2 * beta))),
+            TOO_FEW: lambda beta: ([[0, 1]], [1]),
             OVERLAP: lambda beta: (X, Y),
             ONE_WIDTH: lambda beta: my_exact_network(1),
         },

@@ -105,7 +105,9 @@ def _wrong_start(fault: str, *args: np.ndarray) -> tuple[np.ndarray, np.ndarray]
         terms.append(np.outer(b[t if fault == "same step" else t - 1], delta))
         grad = (u.T if fault == "turned" else u) @ delta
     kept = {"one term": terms[-1:], "skips first": terms[:-1]}.get(fault, terms)
-    return np.sum(kept, axis=0), grad * (b0 * (1 - b0) if fault == "slope" else 1)
+    grad_u = np.sum(kept, axis=0)
+    grad_b0 = {"slope": grad * b0 * (1 - b0), "stops early": delta}.get(fault, grad)
+    return grad_u.T if fault == "transposed" else grad_u, grad_b0
 
 
 TASKS = {
@@ -130,6 +132,7 @@ TASKS = {
             "0.9, and (5.9) gives a smaller slope.",
             8.0**5: "The signal passes through the sigmoid as well as the weight, so "
             "each step also multiplies by b(1 − b).",
+            0.72**-5: "That is e(6) / e(1). The question asks for e(1) / e(6).",
             0.72: "That is the factor for one step back. There are several steps.",
             0.0: "That is Elman's truncation. In the full gradient, e(t + 1) is "
             "sent back to e(t) through u.",
@@ -156,7 +159,7 @@ TASKS = {
             "1 − b².": partial(_wrong_step, "sigmoid"),
             "The slope 1 − b² is missing. You have −∂E/∂b, and e is one step further "
             "back, at α.": partial(_wrong_step, "no slope"),
-            "The slope multiplies only the outputs' share. The rest also arrives at "
+            "The slope multiplies only the outputs' term. The rest also arrives at "
             "b(t), so it passes through the same slope: put the sum in "
             "brackets.": partial(_wrong_step, "outside"),
         },
@@ -177,7 +180,7 @@ TASKS = {
         mistakes={
             "grad_u pairs e(t) with b(t). The weight u multiplies the previous "
             "state, so use b(t − 1).": partial(_wrong_start, "same step"),
-            "grad_u holds one step's term. Every step uses the same u, so add the "
+            "grad_u has one step's term. Every step uses the same u, so add the "
             "terms up: look for an = that should be += or -=.": partial(
                 _wrong_start, "one term"
             ),
@@ -187,6 +190,10 @@ TASKS = {
             "not come out of a sigmoid.": partial(_wrong_start, "slope"),
             "The backward pass uses u the wrong way round. Forwards it is b @ u, so "
             "backwards it is u @ e.": partial(_wrong_start, "turned"),
+            "grad_u is transposed. Its row is the unit at step t − 1, and its column "
+            "is the unit at step t.": partial(_wrong_start, "transposed"),
+            "Your grad_b0 is the gradient at α(1). One more link, through u, leads "
+            "back to b(0).": partial(_wrong_start, "stops early"),
         },
     ),
 }

@@ -81,8 +81,8 @@ TO_NEXT_STEP = Factor(
     solution="u[h, p]",
     also="u[h, p] * f(alpha[h, t] - gamma[h]) / b[h, t]",
     mistakes={
-        "That weight goes from p to h. Here h is the unit that sends.": "u[p, h]",
-        "Only one term of the sum in (A) holds this b_h(t).": "Sum(u[h, p], (h, 1, q))",
+        "That weight goes from p to h. Here the signal goes from h to p.": "u[p, h]",
+        "Only one term of the sum in (A) contains b_h(t).": "Sum(u[h, p], (h, 1, q))",
     },
 )
 STATE_ERROR = Factor(
@@ -103,6 +103,8 @@ STATE_ERROR = Factor(
         "The feedback weights lead to another step, so e has the wrong time.": (
             f"-{NOW} - Sum(u[h, p] * e[p, t], (p, 1, q))"
         ),
+        "You followed only the link from unit h to itself. b_h(t) feeds every hidden "
+        "unit of the next step.": f"-{NOW} - u[h, h] * e[h, t + 1]",
         "The sign is flipped. g and e are negative gradients.": f"{NOW} + {NEXT}",
     },
 )
@@ -129,7 +131,7 @@ DELTA_W = Factor(
     also="Sum(eta * g[j, t + 1] * b[h, t + 1], (t, 0, T - 1))",
     updates="w",
     mistakes={
-        "That is the share of one step. Every step uses the same weight.": (
+        "That is the term of one step. Every step uses the same weight.": (
             "eta * g[j, t] * b[h, t]"
         ),
         "You averaged over the steps, but (C) adds them.": (
@@ -161,7 +163,7 @@ DELTA_V = Factor(
     also=f"eta * Sum({HIDDEN_TERM.solution} * x[i, t], (t, 1, T))",
     updates="v",
     mistakes={
-        "That is the share of one step. Every step uses the same v.": (
+        "That is the term of one step. Every step uses the same v.": (
             "eta * e[h, t] * x[i, t]"
         ),
         "You used (5.15) for the hidden term. That leaves out the errors of later "
@@ -202,7 +204,7 @@ STEPS = {
         NOTATION,
         [OUTPUT_ERROR, OUTPUT_TERM],
         hints=[
-            r"Which terms of (C) hold $\hat y_j(t)$? Is it used anywhere else?",
+            r"Which terms of (C) contain $\hat y_j(t)$? Is it used anywhere else?",
             r"$\beta_j(t)$ reaches the error only through $\hat y_j(t)$, and (5.9) "
             "gives the slope between them.",
         ],
@@ -211,9 +213,9 @@ STEPS = {
         NOTATION,
         [TO_OUTPUT, TO_NEXT_STEP],
         hints=[
-            "Write out the sum in (B), and find the term that holds $b_h(t)$.",
+            "Write out the sum in (B), and find the term that contains $b_h(t)$.",
             "Write (A) again for unit $p$ at step $t + 1$, with a new letter for the "
-            "index of its sum. Then find the term that holds $b_h(t)$.",
+            "index of its sum. Then find the term that contains $b_h(t)$.",
         ],
     ),
     "r": Derivation(

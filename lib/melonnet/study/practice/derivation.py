@@ -1,20 +1,25 @@
 """A step of a derivation, in which the learner writes SymPy expressions."""
 
+import ast
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from melonnet.language import _
 from melonnet.study.notation import Formula, Meaningless, Notation, Values
+from melonnet.study.practice import code
 from melonnet.study.practice.kind import Kind
 from melonnet.study.practice.results import same, several
 from melonnet.study.practice.verdict import (
+    Decided,
     Drawing,
     Verdict,
     mistake,
+    not_tried,
     right,
     unfinished,
     wrong,
@@ -28,7 +33,7 @@ TOLERANCE = 1e-8
 class Factor:
     """One expression to derive. Each formula is text, as the learner would type it.
 
-    name      the learner's variable
+    name      the learner's function, which returns the expression
     symbol    what it stands for, such as "∂E/∂b_h"
     indices   the indices of that quantity
     solution  the worked solution, and `also` the same in another form
@@ -49,9 +54,10 @@ class Factor:
 
 @dataclass(frozen=True)
 class Derivation(Kind):
-    """The answer is a list of expressions, one for each factor.
+    """The answer is a list of expressions, or of functions that return them.
 
     Each must have the solution's value in several random networks, for every index.
+    Stubs are functions, so that a half-typed expression fails here and not in its cell.
     """
 
     notation: Notation
@@ -60,7 +66,9 @@ class Derivation(Kind):
 
     @property
     def source(self) -> str:
-        return "".join(f"{each.name} = {each.solution}\n" for each in self.factors)
+        return "\n\n".join(
+            f"def {each.name}():\n    return {each.solution}\n" for each in self.factors
+        )
 
     def right_answers(self) -> list[Any]:
         forms = zip(*[(each.solution, each.also) for each in self.factors], strict=True)
@@ -80,15 +88,17 @@ class Derivation(Kind):
         networks = [notation.complete(notation.draw(rng)) for _n in range(NETWORKS)]
         formulas: dict[str, Formula] = {}
         draw = partial(self._drawing, formulas, networks[0])
-        for factor, value in zip(self.factors, given, strict=True):
-            if value is ...:
-                continue
+        for factor, written in zip(self.factors, given, strict=True):
             try:
+                if (value := _expression(written)) is ...:
+                    continue
                 formulas[factor.name] = formula = self._read(factor, value)
                 if not _agree(formula, _known(notation, factor.solution), networks):
                     return self._diagnose(factor, formula, networks, draw())
             except Meaningless as error:
                 return wrong(f"{_is_wrong(factor)}\n{error}")
+        if not formulas:
+            return not_tried()
         if left := [each.name for each in self.factors if each.name not in formulas]:
             message = _("Right so far: {done}. Still to write: {left}.")
             done = ", ".join(formulas)
@@ -105,13 +115,13 @@ class Derivation(Kind):
             expression = None
         if not isinstance(expression, Expr) or expression.is_Matrix:
             message = _(
-                "Write one expression in the symbols, with no quotation marks. If you "
+                "Return one expression in the symbols, with no quotation marks. If you "
                 "have used a symbol's name for something else, run the cell that "
                 "defines the symbols again."
             )
             raise Meaningless(message)
         if expression.has(Derivative):
-            raise Meaningless(_("It still holds a derivative. Work that out."))
+            raise Meaningless(_("It still contains a derivative. Calculate it."))
         if factor.without in map(str, expression.atoms(Indexed)):
             message = _("{entry} is what this step leads to, so do not use it here.")
             raise Meaningless(message.format(entry=factor.without))
@@ -127,7 +137,7 @@ class Derivation(Kind):
         for diagnosis, text in factor.mistakes.items():
             if _agree(formula, _known(self.notation, text), networks):
                 return mistake(diagnosis, _is_wrong(factor), draw)
-        advice = _("Try the first hint.")
+        advice = _("Check each factor and the limits of each sum, or open a hint.")
         if extra := [index for index in formula.indices if index not in factor.indices]:
             advice = _(
                 "Your expression depends on the index {index}, and {symbol} does not. "
@@ -157,6 +167,26 @@ class Derivation(Kind):
             return updates_at_work(rules, network, self.notation.complete), description
 
         return draw if rules else None
+
+
+def _expression(written: Any) -> Any:
+    """What the learner's function returns."""
+    if not isinstance(written, FunctionType):
+        return written
+    definitions = code.definitions(written)
+    nodes = (node for each in definitions for node in ast.walk(each.tree))
+    if any(isinstance(node, ast.BitXor) for node in nodes):
+        raise Meaningless(_("In Python, a power is written with **, and not with ^."))
+    try:
+        return written()
+    except Exception as error:
+        if gap := code.first_gap(definitions):
+            raise Decided(unfinished(gap)) from error
+        advice = _(
+            "Write a product as a * (b + c), an entry as w[h, j], an exponential as "
+            "np.e**z, and an earlier answer with () after its name."
+        )
+        raise Meaningless(f"{code.crash(error, written)}\n{advice}") from error
 
 
 def _is_wrong(factor: Factor) -> str:
