@@ -5,9 +5,10 @@ from typing import Any
 
 from IPython.display import display
 
+from melonnet.language.code import translate_code
 from melonnet.study.practice.kind import plain_source
 
 
 def show_source(*functions: Callable[..., Any]) -> None:
-    code = plain_source(*functions)
+    code = translate_code(plain_source(*functions))
     display({"text/markdown": f"```python\n{code}```", "text/plain": code}, raw=True)
