@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 from tiny_workbook import AS_NEURON, MELONNET, lab, listening, melonnet, rival_kernel
 
-PATIENCE = 120_000  # milliseconds
+PATIENCE = 45_000  # milliseconds
 DOCUMENTS = "@jupyterlab/docmanager-extension:plugin"
 
 
@@ -80,7 +80,10 @@ def test_a_wrong_answer_is_diagnosed_and_the_right_one_passes(page):
         ("intercept - w @ mean", "✗ .*You returned the bias"),
         ("w @ mean - intercept", "^✓"),
     ]:
-        task.locator(".cm-content").fill(AS_NEURON.format(theta))
+        editor = task.locator(".cm-content")
+        editor.click()
+        page.keyboard.press("ControlOrMeta+a")
+        page.keyboard.insert_text(AS_NEURON.format(theta))
         page.keyboard.press("Control+Enter")
         printed = output.locator("pre")
         expect(printed).to_contain_text(re.compile(verdict), timeout=PATIENCE)
@@ -108,20 +111,20 @@ def test_a_slider_redraws_the_figure(page):
 
 
 def test_a_saved_notebook_reopens_with_the_sliders_figure(page, address):
-    described = page.locator(".jp-OutputArea img[alt]:not([alt=''])")
-    stills, sliders = described.count(), page.locator(".widget-image").count()
-    assert sliders
+    still = cell(page, "explore(").locator(".jp-RenderedImage img")
+    expect(still).to_have_count(0)
     with page.expect_response(
         lambda r: r.request.method == "PUT" and "/api/contents/" in r.url
     ):
-        page.keyboard.press("Control+s")
+        page.keyboard.press("ControlOrMeta+s")
     page.get_by_role("menuitem", name="Kernel", exact=True).click()
     page.locator(".lm-Menu").get_by_text("Restart Kernel…", exact=True).click()
     with page.expect_response(lambda response: "/restart" in response.url):
         page.locator(".jp-Dialog .jp-mod-accept").click()
     page.reload()
     page.get_by_text(re.compile(r"Python 3.* \| Idle")).wait_for()
-    expect(described).to_have_count(stills + sliders, timeout=PATIENCE)
+    cell(page, "explore(")
+    expect(still).to_be_visible(timeout=PATIENCE)
     expect(page.get_by_text(re.compile("(displaying|Loading) widget"))).to_have_count(0)
 
 

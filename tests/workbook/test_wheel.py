@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+import shutil
 import sys
 import sysconfig
 import tomllib
@@ -17,6 +18,7 @@ from packaging.utils import canonicalize_name
 from tiny_workbook import ROOT, call, lab
 
 from melonnet.workbook import catalog, document
+from melonnet.workbook.lab import saving
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))[
     "project"
@@ -48,8 +50,11 @@ def environment(tmp_path_factory):
     borrowed = Path(sysconfig.get_path("purelib")).resolve()
     (home / "borrowed").symlink_to(borrowed)
     (packages / "borrowed.pth").write_text("../../../borrowed", encoding="utf-8")
-    for name in ("share", "etc"):
-        (home / name).symlink_to(Path(sys.prefix) / name)
+    (home / "share").symlink_to(Path(sys.prefix) / "share")
+    others = shutil.ignore_patterns("melonnet.json")
+    shutil.copytree(
+        Path(sys.prefix, "etc"), home / "etc", ignore=others, dirs_exist_ok=True
+    )
     return home
 
 
@@ -63,6 +68,12 @@ def test_it_carries_the_notebooks_and_the_data(environment):
     wanted = [*ROOT.glob("notebooks/*.*"), *ROOT.glob("data/**/*.*")]
     for path in (path for path in wanted if not path.name.startswith(".")):
         assert (bundled / path.relative_to(ROOT)).read_bytes() == path.read_bytes()
+
+
+def test_plain_jupyter_also_saves_sliders_as_figures(environment):
+    settings = environment / "etc/jupyter/jupyter_server_config.d/melonnet.json"
+    extensions = json.loads(settings.read_bytes())["ServerApp"]["jpserver_extensions"]
+    assert extensions == {saving.__name__: True}
 
 
 def test_run_and_handouts_work_with_no_workbook(environment, melonnet, tmp_path):
