@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from tiny_workbook import AS_NEURON, FORMAT_1, edit, find
 
 from melonnet import paths
+from melonnet.study.practice import check, code
 from melonnet.workbook import catalog, document, editions
 from melonnet.workbook.cli import command
 from melonnet.workbook.lab import server
@@ -23,10 +24,10 @@ def invoke(tmp_path, monkeypatch):
     return lambda *arguments: CliRunner().invoke(command, arguments).output
 
 
-def git(*arguments, check=True):
+def git(*arguments, fails=False):
     settings = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
     words = ["git", *settings, *arguments]
-    return subprocess.run(words, capture_output=True, check=check).stdout
+    return subprocess.run(words, capture_output=True, check=not fails).stdout
 
 
 def publish(source):
@@ -77,14 +78,14 @@ def stashed_pulled_and_popped(clone):
         find(notebook, "import numpy").source += "\nimport math"
     git("stash")
     git("checkout", "-")
-    git("stash", "pop", check=False)
+    git("stash", "pop", fails=True)
     assert b"<<<<<<<" in (clone / TWO).read_bytes()
 
 
 @pytest.mark.parametrize(
     "history", [typed_into_the_new_file, kept_the_old_file, stashed_pulled_and_popped]
 )
-def test_answers_in_a_clone_are_carried_over(clone, invoke, history):
+def test_answers_in_a_clone_are_carried_over(clone, invoke, history, capsys):
     history(clone)
     (clone / "helper.py").write_bytes(b"x = 1")
     before, copy = (clone / TWO).read_bytes(), clone.with_name(catalog.OWN_COPY)
@@ -93,6 +94,11 @@ def test_answers_in_a_clone_are_carried_over(clone, invoke, history):
     assert is_answered_and_new(copy / TWO)
     assert (copy / "helper.py").exists()
     assert (clone / TWO).read_bytes() == before
+
+    code.stub.cache_clear()
+    exec(ANSWER, {"check": check})
+    assert capsys.readouterr().out.startswith("✓")
+    code.stub.cache_clear()
 
     invoke("init", "class", "--homework")
     homework = document.read(clone.with_name("class") / TWO)

@@ -103,10 +103,11 @@ def stub(name: str) -> str:
     """The cell in which the workbook asks for a task's answer."""
     chapter, number = name[:-1].split(".")
     for path in paths.NOTEBOOKS.glob(f"{chapter}_{number:0>2}_*.ipynb"):
-        for cell in json.loads(path.read_bytes())["cells"]:
-            source = "".join(cell["source"])
-            if cell["cell_type"] == "code" and f'check("{name}"' in source:
-                return source
+        with suppress(ValueError):  # as a failed `git pull` leaves a clone's file
+            for cell in json.loads(path.read_bytes())["cells"]:
+                source = "".join(cell["source"])
+                if cell["cell_type"] == "code" and f'check("{name}"' in source:
+                    return source
     return ""
 
 

@@ -19,8 +19,8 @@ def prepare(folder: Path, language: str | None = None) -> Iterator[str]:
     if folder.name == catalog.OWN_COPY and not finished:
         yield from _carry_over(catalog.find_source(), folder)
         edition, own_language = copies.folder_kind(folder)
-        *_kept, count = copies.create(folder, (), edition, language or own_language)
-        yield count
+        list(copies.create(folder, (), edition, language or own_language))
+        yield _("Made your own copy in {folder}").format(folder=folder)
     else:
         yield from source_edits()
     for path in catalog.notebooks(folder).values():
