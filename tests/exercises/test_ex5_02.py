@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 
 from melonnet.core import Adam, mlp, train
+from melonnet.data.datasets import watermelon_alpha
 from melonnet.exercises.ex5_02 import your_turn
 from melonnet.study.practice import find, mark
 
@@ -74,6 +75,20 @@ def test_an_update_after_each_melon_passes(name):
 )
 def test_a_faulty_descent_is_diagnosed(name, fault, diagnosis):
     assert mark(name, descent(name, **fault)).mistake == diagnosis
+
+
+def test_a_lower_error_than_the_usual_minimum_passes_and_is_not_called_a_minimum():
+    def fit(x, y):
+        melons = watermelon_alpha()[0]
+        scores = melons @ [-180, 560] + 5  # 15 melons are right
+        u = np.linalg.lstsq(np.column_stack([x, -np.ones(17)]), scores)[0]
+        return u[:2], u[2]
+
+    verdict = mark("5.2q", fit)
+    assert verdict.state == "✓"
+    assert (
+        "Your error is 0.0609. Small steps from zero stop at 0.0872" in verdict.message
+    )
 
 
 def test_each_step_refuses_the_solution_of_the_other():

@@ -44,6 +44,8 @@ def _wrong_network(fault: str, x: Array, layers: list, f: Callable) -> Array:
     if fault == "outside":
         hidden = reduce(lambda b, layer: f(b @ layer[0]) - layer[1], layers[:-1], x)
         return my_network(hidden, layers[-1:], f)
+    if fault == "no threshold":
+        return my_network(x, layers, f) + layers[-1][1]
     if fault == "last":
         return f(my_network(x, layers, f))
     return my_network(x, layers, np.positive)
@@ -78,6 +80,9 @@ FORWARD = Task(
         ),
         "You applied f to the last layer too. Return that layer's scores.": partial(
             _wrong_network, "last"
+        ),
+        "The last layer has thresholds too. Subtract them.": partial(
+            _wrong_network, "no threshold"
         ),
         "You did not apply f. Each hidden layer must pass its scores through it.": (
             partial(_wrong_network, "no f")

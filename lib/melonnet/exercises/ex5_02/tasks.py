@@ -3,7 +3,8 @@
 from functools import partial
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit as sigmoid
+from scipy.special import logit
 
 from melonnet.core import mlp
 from melonnet.exercises.ex5_02.your_turn import STEPS
@@ -11,7 +12,7 @@ from melonnet.study.practice import Prediction, Task
 
 
 def _new_output() -> float:
-    return float(expit(logit(0.2) + 2 * np.log(3)))
+    return float(sigmoid(logit(0.2) + 2 * np.log(3)))
 
 
 def as_neuron(
@@ -46,8 +47,7 @@ def _wrong_neuron(fault: str, *args: np.ndarray) -> tuple:
 def signed_loss(x: np.ndarray, t: np.ndarray, w: np.ndarray, theta: float) -> tuple:
     margin = t * (x @ w - theta)
     error = np.logaddexp(0, -margin).mean()  # −ln f(margin) = ln(1 + exp(−margin))
-    doubt = np.exp(-np.logaddexp(0, margin))  # 1 − f(margin), without overflow
-    slope = -t * doubt  # ∂E_k/∂z, which is ŷ − y again
+    slope = -t * sigmoid(-margin)  # ∂E_k/∂z, since 1 − f(a) = f(−a)
     return error, slope @ x / len(x), -slope.mean()
 
 
@@ -67,11 +67,11 @@ def _wrong_loss(
     fault: str, x: np.ndarray, t: np.ndarray, w: np.ndarray, theta: float
 ) -> tuple:
     error, grad_w, grad_theta = signed_loss(x, t, w, theta)
-    y_hat = expit(x @ w - theta)
+    y_hat = sigmoid(x @ w - theta)
     if fault == "sum":
         return len(x) * error, len(x) * grad_w, len(x) * grad_theta
     if fault == "overflow":
-        return -np.log(expit(t * (x @ w - theta))).mean(), grad_w, grad_theta
+        return -np.log(sigmoid(t * (x @ w - theta))).mean(), grad_w, grad_theta
     if fault == "bias":
         return error, grad_w, -grad_theta
     slope = y_hat - t if fault == "labels" else (y_hat - (t > 0)) * y_hat * (1 - y_hat)
@@ -134,7 +134,7 @@ TASKS = STEPS | {
             r"$\ln(1 + e^a)$ for any $a$.",
             r"By (5.9), the derivative of $-\ln f(tz)$ with respect to $z$ is "
             "$-t(1 - f(tz))$.",
-            r"$1 - f(a) = 1/(1 + e^a)$ is `np.exp(-np.logaddexp(0, a))`. Finish with "
+            r"$1 - f(a)$ is `sigmoid(-a)`, which never overflows. Finish with "
             r"$\partial z / \partial w_i = x_i$ and $\partial z / \partial \theta = "
             "-1$, and take the mean.",
         ],

@@ -130,11 +130,12 @@ OTHER_LOSS = (
 )
 UPHILL = (
     "Your error is no lower than with all the parameters at zero. Check the signs of "
-    "your updates, remembering that ∂z/∂θ = −1. If they are right, lower η."
+    "your updates, remembering that ∂z/∂θ = −1. If they are right, take the mean "
+    "over the melons and not the sum, or lower η."
 )
 UNFINISHED = (
-    "Your error has fallen, but it has not reached a minimum. Train for more epochs, "
-    "and update θ too. If the error goes up and down, lower η."
+    "Your error has fallen, but it has not reached a minimum. Update θ too, add no "
+    "penalty, and train for more epochs. If more epochs do not help, lower η."
 )
 FIXED = (
     "Your function returns the same weights for other data. Train on its arguments x "
@@ -182,15 +183,21 @@ def _judge_fit(loss: str, answer: Callable, rng: np.random.Generator) -> Verdict
         description = _("Your neuron's boundary, beside that of logistic regression.")
         return plots.two_fits(x, y, yours, logistic), description
 
+    error, usual = (_error(loss, x, y, *fit) for fit in (yours, _newton(loss, x, y)))
     if fault := _fault(loss, x, y, *yours):
-        errors = [_error(loss, x, y, *fit) for fit in (yours, _newton(loss, x, y))]
         detail = _("Your error is {yours:.4f}, and training can reach {least:.4f}.")
-        return mistake(fault, detail.format(yours=errors[0], least=errors[1]), draw)
+        return mistake(fault, detail.format(yours=error, least=usual), draw)
     turned = _rotated(x, rng)
     again = _fitted(answer, turned, y)
     if fault := _fault(loss, turned, y, *again):
         fault = FIXED if np.allclose(again[0], yours[0], rtol=0.02) else fault
         return mistake(fault, _("This happened on the rotated copy of the melons."))
+    if error < usual - CLOSE:
+        message = _(
+            "Your error is {yours:.4f}. Small steps from zero stop at {usual:.4f}, so "
+            "that is only a local minimum. Try a lower η too, and compare the lines."
+        )
+        return right(message.format(yours=error, usual=usual), draw)
     message = _(
         "You reached a minimum, with w = ({w[0]:.1f}, {w[1]:.1f}) and θ = "
         "{theta:.1f}. Logistic regression has w = ({c[0]:.1f}, {c[1]:.1f}) and "

@@ -94,6 +94,8 @@ TASKS = STEPS | {
         "$2/\\lambda_{\\max}$ falls from 0.8 to **0.008**. A change of units is enough "
         "to make a good rate fail, which is why inputs are scaled before training.",
         hints=[
+            "On $E = \\frac12 \\lambda w^2$, a step multiplies $w$ by "
+            "$1 - \\eta\\lambda$. For which $\\eta$ does $w$ shrink?",
             "The gradient is $\\frac1m\\sum_k (w^\\top x_k - y_k)\\,x_k$. "
             "Differentiate once more to get the curvature.",
             "How many times does $x_k$ appear in each term of the Hessian?",
@@ -104,7 +106,7 @@ TASKS = STEPS | {
             0.8: "The limit is not a property of the algorithm alone. It depends on "
             "the curvature, and the curvature depends on the inputs.",
             8: "Larger inputs give the error more curvature, so the limit must fall.",
-            80: "The curvature does grow 100 times, but the limit is 2 over it.",
+            80: "The curvature does grow 100 times, but the limit is 2 divided by it.",
         },
     ),
     "b": Task(
@@ -130,9 +132,9 @@ TASKS = STEPS | {
                 "sum": "You summed over the samples. E is a mean, so divide by m.",
                 "rho": "The second derivative of ρw² is 2ρ, not ρ.",
                 "diagonal": "The diagonal holds the curvatures along the axes. The "
-                "steepest direction is usually slanted: take the eigenvalues.",
+                "steepest direction usually lies between them: take eigenvalues.",
                 "steepest": "The limit is right. But 1/λ_max is fastest for the "
-                "steepest direction only, and the flattest one also has to arrive.",
+                "steepest direction only, and the flattest one must converge too.",
             }.items()
         },
     ),

@@ -54,7 +54,7 @@ def _by_powers(x: Array, y: Array, eta: float, epochs: int) -> Array:
 
 
 def _wrong_descent(fault: str, x: Array, y: Array, eta: float, epochs: int) -> Array:
-    eta *= {"sum": len(x), "double": 2, "uphill": -1}.get(fault, 1)
+    eta *= {"sum": len(x), "double": 2, "uphill": -1, "still": 0}.get(fault, 1)
     w, theta = np.zeros(x.shape[1]), 0.0
     path = [[*w, theta]]
     for _epoch in range(epochs):
@@ -64,6 +64,8 @@ def _wrong_descent(fault: str, x: Array, y: Array, eta: float, epochs: int) -> A
             slope = x @ w - theta - y
         theta += eta * slope.mean() * {"sign": -1, "fixed": 0}.get(fault, 1)
         path.append([*w, theta])
+    if fault == "bias":
+        path = [[*row[:-1], -row[-1]] for row in path]
     return np.array(path[:-1] if fault == "early" else path[1:])
 
 
@@ -87,8 +89,10 @@ DESCENT = Task(
         diagnosis: partial(_wrong_descent, fault)
         for fault, diagnosis in {
             "sum": "You summed over the samples. (5.16) is a mean, so divide by m.",
-            "double": "Your steps are twice too long. The ½ in (5.4) cancels the 2 "
-            "from the square.",
+            "double": "Your steps are twice the right length. The ½ in (5.4) cancels "
+            "the 2 from the square.",
+            "still": "The parameters stay at zero. Update w and theta in each epoch.",
+            "bias": "You added θ, as if it were a bias. A threshold is subtracted.",
             "uphill": "You stepped along the gradient. (5.6) steps against it.",
             "sign": "The threshold moves the wrong way. It is subtracted, so "
             "∂ŷ/∂θ = −1.",
