@@ -108,7 +108,7 @@ def test_findings_follow_the_result(a, b, sentence, capsys):
         return Race(0.1, errors, np.full((8, 1), accuracy), 0.5)
 
     races = {"a": race(a, 0.9), "b": race(b, 0.6)}
-    own(np.arange(40.0)[:, None], np.repeat([0, 1], [10, 30])).findings(races)
+    own(np.arange(40.0)[:, None], np.repeat([0, 1], [10, 30])).findings(races, "b")
     speed, accuracy = capsys.readouterr().out.splitlines()
     assert speed == sentence
     assert "between 60.0% and 90.0%" in accuracy and accuracy.endswith("gives 75.0%.")

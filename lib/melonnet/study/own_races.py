@@ -79,11 +79,11 @@ class OwnTrack(Track):
             print(note.format(old=race.goal, epochs=len(race.errors), new=self.goal))
         return replace(race, goal=self.goal)
 
-    def findings(self, races: Mapping[str, Race]) -> None:
-        """Print how the last method did against each of the others, and accuracies."""
-        *others, last = races
-        for other in others:
-            print(_against(last, other, races))
+    def findings(self, races: Mapping[str, Race], method: str) -> None:
+        """Print how one method did against each of the others, and accuracies."""
+        for other in races:
+            if other != method:
+                print(_against(method, other, races))
         accuracies = [race.accuracy.mean() for race in races.values()]
         commonest = self.splits.y[0].mean(axis=0).argmax()
         guess = self.splits.y_test[..., commonest].mean()
