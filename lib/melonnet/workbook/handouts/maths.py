@@ -34,7 +34,7 @@ def typeset(tex: str, display: bool) -> str:
     row = _convert(_TAG.sub("", tex) if number else tex, display)
     if not display:
         return _wrapping(row, display)
-    parts = "".join(f"<span>{_wrapping(part, display)}</span>" for part in _parts(row))
+    parts = " ".join(f"<span>{_wrapping(part, display)}</span>" for part in _parts(row))
     tag = f'<span class="tag"> ({escape(number)})</span>' if number else ""
     return f'<span class="equation"><span class="parts">{parts}</span>{tag}</span>'
 

@@ -9,7 +9,7 @@ from nbformat import NotebookNode, from_dict
 
 from melonnet.workbook import parameters
 from melonnet.workbook.document import tags
-from melonnet.workbook.parameters import PATHS, Value
+from melonnet.workbook.parameters import PATHS, Parameter, Value
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,6 @@ class Settings:
         values = dict(re.findall(r"(?m)^(\w+) *= *([^#\n]*[^#\s])", typed))  # eta = 1/8
         values |= {p.name: p.default for p in parameters.declared(notebook).values()}
         values |= notebook.metadata.get("papermill", {}).get("parameters", {})
-        own = [cell.source for cell in published.cells if "own-data" in tags(cell)]
-        words = set(re.findall(r"\w+", "\n".join(own)))
         return cls(
             [
                 Setting(
@@ -51,7 +49,7 @@ class Settings:
                     values.get(name, p.default),
                     p.default,
                     p.meaning,
-                    for_own_data=isinstance(p.default, str) and name in words,
+                    _is_for_own_data(p, published),
                 )
                 for name, p in parameters.declared(published).items()
             ]
@@ -86,3 +84,15 @@ class Settings:
                 either_slash = r"[\\/]+".join(map(re.escape, parts))
                 output = str(row.shown).join(re.split(either_slash, output))
         return output
+
+
+def _is_for_own_data(parameter: Parameter, published: NotebookNode) -> bool:
+    """Whether only Your own data uses it. A lesson may reuse a word like `target`."""
+    users = [
+        "own-data" in tags(cell)
+        for cell in published.cells
+        if cell.cell_type == "code"
+        and not {"parameters", "setup"} & set(tags(cell))
+        and re.search(rf"\b{parameter.name}\b", cell.source)
+    ]
+    return any(users) and (all(users) or isinstance(parameter.default, str))
