@@ -76,7 +76,7 @@ def sample(number):
         code('answers("5.1w")', shown({"text/markdown": folded}), tag="solution"),
         text("## Worked solution"),
         code(
-            'y = 1\nclaim("SECRET", y == 1)',
+            'y = 1\nclaim("SECRET", y == 1)\nz = 2',
             printed("y is 1\n✓ SEC"),
             printed("RET\n"),
             printed("\r 50%|##  |\r          \r"),  # a bar that has erased itself
@@ -153,7 +153,7 @@ def test_a_solutions_page_has_the_lesson_and_no_plumbing(make, capsys):
     assert texts(page, ".claims .holds") == ["✓ SECRET"]
     assert texts(page, ".cell > .code") == [
         "def my_step(x): y = ... return ...",
-        "y = 1",
+        "y = 1 z = 2",
         'p = ... # "up" or "down"',
     ]
     assert texts(page, ".chores .code")[-1] == 'claim("SECRET", y == 1)'

@@ -97,18 +97,21 @@ def _room(cell: NotebookNode, tags: set[str], following: NotebookNode | None) ->
 
 
 def _split(source: str, functions: tuple[str, ...]) -> tuple[str, str]:
-    """Part a cell's code from the calls to `functions` with which it ends."""
+    """Part a cell's code from its outermost calls to `functions`."""
     lines = source.split("\n")
     try:
         statements = ast.parse(source).body
     except SyntaxError:  # an IPython magic
         statements = []
-    cut = len(lines)
-    for statement in reversed(statements):
-        if statement.col_offset or not _is_chore(statement, functions):
-            break
-        cut = statement.lineno - 1
-    return "\n".join(lines[:cut]).strip(), "\n".join(lines[cut:]).strip()
+    shared = {statement.lineno for statement in statements if statement.col_offset}
+    chores = {
+        number
+        for statement in statements
+        if _is_chore(statement, functions) and statement.end_lineno not in shared
+        for number in range(statement.lineno - 1, statement.end_lineno or 0)
+    }
+    kept = "\n".join(line for i, line in enumerate(lines) if i not in chores)
+    return kept.strip(), "\n".join(lines[i] for i in sorted(chores))
 
 
 def _is_chore(statement: ast.stmt, functions: tuple[str, ...]) -> bool:
