@@ -12,7 +12,7 @@ RELATIVE_PATH := for file in .venv/lib/*/site-packages/*melonnet.pth; do echo ..
 # Whatever the locale, Python must be able to decode this folder's name.
 export PYTHONUTF8 := $(shell pwd | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 && echo 1)
 
-.PHONY: help setup lab progress update reset edit run handouts test bench refresh
+.PHONY: help setup lab progress update reset edit run handouts test bench refresh catalogs
 
 help:
 	@echo "make lab       open your own copy of the workbook in JupyterLab"
@@ -25,6 +25,7 @@ help:
 	@echo "make bench     install the peers and compare speeds"
 	@echo "make edit      open notebooks/ itself in JupyterLab (for maintainers)"
 	@echo "make refresh   rewrite the notebooks' stored outputs (for maintainers)"
+	@echo "make catalogs  bring the translations' catalogs up to date (for maintainers)"
 	@echo "make setup     only create .venv"
 
 setup: $(READY)
@@ -51,6 +52,9 @@ bench: $(READY)
 
 refresh: $(READY)
 	$(PY) -m melonnet.workbook.refresh $(ARGS)
+
+catalogs: $(READY)
+	$(PY) -m melonnet.workbook.translation.extract
 
 # The marker is written last, so the next make repeats an install that failed. It also
 # does so if .venv has lost its interpreter.

@@ -46,7 +46,8 @@ def speaking(language: str) -> Iterator[None]:
 def noting() -> Iterator[list[str]]:
     """Collect the messages that are asked for, to put them in the catalogs."""
     global _noted
-    _noted = noted = []
+    noted: list[str] = []
+    _noted = noted
     try:
         yield noted
     finally:

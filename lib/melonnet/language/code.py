@@ -17,9 +17,13 @@ Edit = tuple[int, int, str]  # start and end, in bytes, and what goes between th
 
 
 def translate_code(source: str) -> str:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError:  # a reader's own cell, with a magic or a mistake
+        return source
     code = source.encode()
     starts = [0, 0, *(m.end() for m in re.finditer(b"\n", code))]  # lines count from 1
-    edits = [*_comments(source, starts), *_texts(ast.parse(source), starts)]
+    edits = [*_comments(source, starts), *_texts(tree, starts)]
     for start, end, new in sorted(edits, reverse=True):
         code = code[:start] + new.encode() + code[end:]
     return code.decode()

@@ -270,14 +270,22 @@ def run(
     metavar="[DIR]",
     help=f"Render what `melonnet run` wrote to DIR ({_RUNS} if left out).",
 )
+@click.option(
+    "--lang",
+    type=click.Choice(list(LOCALES)),
+    help="The pages' language.  [default: that of the notebooks]",
+)
 @console.plain_errors()
-def handouts(exercises: tuple[str, ...], out: Path, from_run: Path | None) -> None:
+def handouts(
+    exercises: tuple[str, ...], out: Path, from_run: Path | None, lang: str | None
+) -> None:
     """Write solutions and worksheets as offline HTML.
 
     Renders the stored outputs of EXERCISES, or of all ten.
     """
     from melonnet.workbook import catalog, runs
 
+    console.speak(lang, from_run.expanduser() if from_run else catalog.find_workbook())
     if from_run:
         notebooks = runs.finished(from_run.expanduser(), exercises)
         click.echo(_("Using the run in {folder}").format(folder=from_run.absolute()))

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from melonnet import paths
-from melonnet.language import _
+from melonnet.language import _, current_language
 from melonnet.workbook import catalog, document, editions
 from melonnet.workbook.document import about, fingerprint, tags
 from melonnet.workbook.handouts.settings import Settings
@@ -50,6 +50,9 @@ def read(path: Path) -> Lesson:
     notebook = document.read(path)
     name, published = _published(path, notebook)
     _refuse_another_edition(path, notebook, published)
+    if about(notebook).get("language", editions.ENGLISH) != current_language():
+        _translate(path, notebook)
+        name, published = _published(path, notebook)
     settings = Settings.of(notebook, published)
     for position, cell in enumerate(notebook.cells, start=1):
         cell.metadata["position"] = position
@@ -61,6 +64,17 @@ def read(path: Path) -> Lesson:
         if "outputs" in cell:
             cell.outputs = settings.without_folders(list(_without_checks(cell)))
     return Lesson(path, name, notebook, settings, left_out)
+
+
+def _translate(path: Path, notebook: NotebookNode) -> None:
+    if about(notebook).get("language", editions.ENGLISH) != editions.ENGLISH:
+        message = _(
+            "{path} is not in English, and pages can only be translated from English. "
+            "Use `melonnet update --lang en` in its folder first."
+        )
+        raise ValueError(message.format(path=path))
+    editions.translate(notebook, current_language())
+    about(notebook).language = current_language()
 
 
 def _published(path: Path, notebook: NotebookNode) -> tuple[str, NotebookNode]:

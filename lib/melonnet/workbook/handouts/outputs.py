@@ -29,6 +29,8 @@ def render(output: NotebookNode, tags: set[str]) -> str:
     data = output.data
     if "image/png" in data:
         return _figure(output, "thumbnail" in tags)
+    if output.metadata.get("melonnet", {}).get("caption"):
+        return f'<p class="caption">{escape(data["text/plain"])}</p>'
     if "application/vnd.jupyter.widget-view+json" in data or "widget" in tags:
         return ""
     if "text/markdown" in data and "solution" in tags:

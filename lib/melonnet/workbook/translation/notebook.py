@@ -63,15 +63,14 @@ def _outputs(cell: NotebookNode) -> Iterator[NotebookNode]:
         yield output
         if "text" in output:
             output.text = _lines(output.text)
-        elif helped := _HELP.match(cell.source):
+        elif "text/markdown" in data and (helped := _HELP.match(cell.source)):
             bundle = answers_bundle if helped[1] == "answers" else hints_bundle
             output.data = bundle(helped[2])
-        elif "image/png" in data:
-            picture = output.metadata["image/png"]
+        elif (picture := output.get("metadata", {}).get("image/png", {})).get("alt"):
             picture.alt = translate_filled(picture.alt)
             data["text/plain"] = plain_figure(picture.alt)
             yield from (new_output("display_data", **c) for c in captions(picture.alt))
-        elif "text/html" in data:
+        elif "<table" in data.get("text/html", ""):
             output.data = translate_table(data["text/html"])
         elif is_listing(output):
             code = translate_code(english := data["text/plain"])
