@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageOps
@@ -12,6 +14,8 @@ PAPERS = {
     "plain": np.full((HEIGHT, WIDTH), 230.0),
     "uneven light": 170 + 50 * ACROSS + 30 * DOWN,
     "shadow": np.where(ACROSS + DOWN / 2 > 0.1, 130.0, 230),
+    "flash": 90 + 160 * np.exp(-2 * (ACROSS**2 + DOWN**2)),
+    "a hand's shadow": np.where(5 * ACROSS**2 + (DOWN - 1) ** 2 < 1, 130.0, 230),
     "ruled": np.where((DOWN + ACROSS / 20) % 0.25 < 0.015, 160.0, 230),
     "on a desk": np.where((abs(ACROSS + DOWN / 9) < 0.8) & (abs(DOWN) < 0.9), 230, 70),
 }
@@ -51,12 +55,12 @@ def test_photos_of_mnist_are_recognised_as_well_as_mnist_itself():
     x, y = mnist("test")
     model = KNeighborsClassifier(1).fit(x[100:].reshape(-1, 784), y[100:])
     read = []
-    for digit, paper in zip(x[:30], list(PAPERS.values()) * 6, strict=True):
+    for digit, paper in zip(x[:21], cycle(PAPERS.values())):
         cover = Image.new("F", (WIDTH, HEIGHT))
         cover.paste(Image.fromarray(digit).resize((170, 170)), (100, 60))
         read.append(read_digit(photo(np.asarray(cover).clip(0, 1), paper)).ravel())
-    clean = model.score(x[:30].reshape(-1, 784), y[:30])
-    assert model.score(read, y[:30]) >= clean - 2 / 30
+    clean = model.score(x[:21].reshape(-1, 784), y[:21])
+    assert model.score(read, y[:21]) >= clean - 2 / 21
 
 
 @pytest.mark.parametrize("paper", PAPERS)

@@ -8,24 +8,29 @@ from melonnet.core.layer import Array
 
 SIZE = 640  # the longer side of the pictures that this module is given
 FAINTEST = 12  # the least contrast between ink and paper, in 255 shades of grey
+WIDTHS = (24, 72, 216)  # of a fine pen, a marker, and a line that fills the picture
 TOUCHING = np.ones((3, 3))  # pixels that meet at a corner are connected
 
 
 def find_digit(grey: Array) -> Array | None:
     """Which pixels are the digit's, cropped to it, or None if there is no digit."""
     grey = ndimage.gaussian_filter(grey, 1)
-    ink = _ink(grey)
-    noise = np.median(abs(ink))
+    paper = _paper(grey, *_pen(grey))
+    light = (paper + 50) / (np.median(paper) + 50)  # in shadow, all contrast is lower
+    ink = abs(grey - paper) / light
+    ink -= np.median(ink)
     ink = _away_from_edges(ink)
-    if ink.max() < max(FAINTEST, 10 * noise):
+    if ink.max() < FAINTEST:
         return _filling_the_picture(grey)
-    digit = _crop(_main_shape(ink))
-    size = max(digit.shape)
-    if size < SIZE / 25:
+    mask = _main_shape(ink)
+    digit = _crop(mask)
+    size, stroke = max(digit.shape), stroke_width(digit)
+    alone = (ink[mask] ** 2).sum() > 0.5 * (ink**2).sum()
+    if size < SIZE / 25 or stroke > 0.3 * size or not alone:  # a speck, patch or litter
         return _filling_the_picture(grey)
-    # A weak or solid shape may be only a part of a digit that reaches the edges.
-    doubtful = ink.max() < np.ptp(grey) / 3 or stroke_width(digit) > size / 5
-    whole = _filling_the_picture(grey) if doubtful else None
+    # A weak, solid or very large shape may be a part of a digit that reaches the edges.
+    weak, solid = ink.max() < np.ptp(grey) / 3, stroke > size / 5
+    whole = _filling_the_picture(grey) if weak or solid or size > 0.6 * SIZE else None
     return digit if whole is None else whole
 
 
@@ -45,19 +50,33 @@ def _filling_the_picture(grey: Array) -> Array | None:
     return digit if fills and line and alone and even else None
 
 
-def _ink(grey: Array) -> Array:
-    """How far each pixel is from the paper beneath it, for dark or for light ink."""
-    # A closing removes narrow dark shapes and an opening light ones. Shadows remain.
-    papers = [f(grey, SIZE // 3) for f in (ndimage.grey_closing, ndimage.grey_opening)]
-    # The hole of a 0 is narrow too, but only ink differs from the commonest shade.
-    coarse = ndimage.median_filter(grey[:: SIZE // 32, :: SIZE // 32], 21)
-    unusual = abs(grey - np.asarray(Image.fromarray(coarse).resize(grey.shape[::-1])))
-    paper = max(
-        papers, key=lambda p: _centrality(np.minimum(abs(grey - p), unusual) ** 3)
-    )
-    light = (paper + 50) / (np.median(paper) + 50)  # in shadow, all contrast is lower
-    ink = abs(grey - paper) / light
-    return ink - np.median(ink)
+def _pen(grey: Array) -> tuple[bool, int]:
+    """Whether the ink is dark, and a width that its line does not exceed.
+
+    The right pen explains the picture's sharp edges. Light and shadow have few.
+    """
+    half = grey[::2, ::2]
+    explained = {}
+    for width in WIDTHS:
+        step = width // 8
+        coarse = ndimage.median_filter(half[::step, ::step], 9)
+        usual = np.asarray(Image.fromarray(coarse).resize(half.shape[::-1]))
+        for dark in (True, False):
+            # The hole of a 0 is narrow too, but only ink differs from the usual shade.
+            unusual = usual - half if dark else half - usual
+            ink = np.minimum(abs(half - _paper(half, dark, width // 2)), unusual).clip(
+                0
+            )
+            slope = ndimage.morphological_gradient(_away_from_edges(ink), 3)
+            # A wide pen explains all that a fine one does, so it must explain more.
+            explained[dark, width] = _centrality(slope**3) / width**0.4
+    dark, width = max(explained, key=explained.__getitem__)
+    return dark, min(2 * width, WIDTHS[-1])
+
+
+def _paper(grey: Array, dark: bool, width: int) -> Array:
+    """The picture without its dark, or its light, lines of up to this width."""
+    return (ndimage.grey_closing if dark else ndimage.grey_opening)(grey, width)
 
 
 def _centrality(values: Array) -> float:

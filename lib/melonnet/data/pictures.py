@@ -27,8 +27,8 @@ def read_digit(path: Picture) -> Array:
     digit = find_digit(np.asarray(open_grey(path), np.float32))
     if digit is None:
         message = _(
-            "{name}: the picture is blank, or its digit is too faint or too small. "
-            "Write one large digit, away from the edges."
+            "{name}: the picture is blank, or no single digit stands out in it. "
+            "Write one large digit in strong ink, away from the edges."
         )
         name = "Image" if isinstance(path, Image.Image) else Path(path).name
         raise ValueError(message.format(name=name))
