@@ -29,7 +29,7 @@ from melonnet.study import practice
 from melonnet.workbook import document, editions
 from melonnet.workbook.marking.watcher import THREAD_SETTINGS
 
-STUDENTS = 4
+STUDENTS = 6
 SHARES = {"right": 0.7, "wrong": 0.2, "untried": 0.1}
 
 

@@ -36,8 +36,10 @@ COPIED_C = find("5.3c").source + 'check("5.3c", tanh_step)'
 MARKUP = "<script>alert(1)</script> $x^2$"
 
 
-def notebook(exercise="5.3", edition=editions.HOMEWORK, before=(), after=(), **answers):
-    book = editions.derive(editions.source(exercise), edition)
+def notebook(
+    exercise="5.3", edition=(editions.HOMEWORK,), before=(), after=(), **answers
+):
+    book = editions.derive(editions.source(exercise), *edition)
     cells = editions.answer_cells(book)
     for letter, source in answers.items():
         cells[exercise + letter].source = source
@@ -94,7 +96,7 @@ def make_class(folder):
         "2024001_张三_作业.ipynb": words,
         "2024001_张三_5_03 (1).ipynb": notebook(a=A),
         "2024002 Li/work/5_01_not_really.ipynb": notebook(
-            edition=editions.LEARNER,
+            edition=(editions.LEARNER, "zh"),
             before=["%load_ext autoreload\n!exit 1\n%pip --version\nimport helper"],
             b="%%time\n" + B.replace("b - b * b", "helper.slope(b)"),
         ),
@@ -188,6 +190,7 @@ def test_feedback_is_the_students_own(out):
     text = page(out / "feedback/=1+1.html").get_text()
     assert "The sign is flipped" in text and "(y_hat - y)" in text
     assert "张三" not in text and "forger" not in text
+    assert "Correct on all" in page(out / "feedback/2024002 Li.html").get_text()
     assert "copy" not in page(out / "feedback/forger.html").get_text()
 
 

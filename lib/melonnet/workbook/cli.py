@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from melonnet.language import ENGLISH, LOCALES, _, current_language, use_language
+from melonnet.language import ENGLISH, LOCALES, _, current_language
 from melonnet.workbook import console, marking
 
 _RUNS = "build/runs"
@@ -369,7 +369,7 @@ def mark(
     from melonnet.workbook.marking.course import mark_class, summary
     from melonnet.workbook.marking.watcher import Rules
 
-    use_language(lang)
+    console.speak(lang, folder)
     out = out.expanduser().absolute()
     book = mark_class(folder, out, exercises, Rules(seed, timeout, memory), cores)
     click.echo(summary(book, out))

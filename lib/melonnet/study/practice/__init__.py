@@ -1,6 +1,6 @@
 """Tasks: `check` marks an answer, and `answers` offers hints and the solution."""
 
-from melonnet.study.practice.cells import answers, check, hints, hints_bundle
+from melonnet.study.practice.cells import answers, check, hints
 from melonnet.study.practice.experiment import Experiment
 from melonnet.study.practice.kind import Kind, Written, exercises, find, tasks
 from melonnet.study.practice.marking import mark
@@ -36,7 +36,6 @@ __all__ = [
     "exercises",
     "find",
     "hints",
-    "hints_bundle",
     "mark",
     "mistake",
     "numbers",

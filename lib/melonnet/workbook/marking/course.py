@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Event
@@ -12,7 +13,7 @@ from joblib import cpu_count
 from tqdm import tqdm
 
 from melonnet import paths
-from melonnet.language import _
+from melonnet.language import LOCALES, _
 from melonnet.workbook import catalog
 from melonnet.workbook.marking import pages, submissions
 from melonnet.workbook.marking.gradebook import Gradebook
@@ -43,7 +44,10 @@ def mark_class(
         message = _("{folder} holds no notebooks, folders or zip files to mark.")
         raise ValueError(message.format(folder=folder))
     pages.prepare(out)
-    editions = {exercise: published(exercise, rules.language) for exercise in allowed}
+    # Not in the threads: deriving an edition changes the language for a moment.
+    for edition in product(allowed, LOCALES, (False, True)):
+        published(*edition)
+    editions = {each: published(each, rules.language, False) for each in allowed}
 
     results = _results(found, allowed, rules, cores or cpu_count())
     with TemporaryFile() as file, closing(results):

@@ -7,10 +7,12 @@ from collections import Counter
 from melonnet.language import _
 from melonnet.study.practice import Experiment, Kind, Task
 from melonnet.workbook.marking.program import Statement, imported, root
+from melonnet.workbook.marking.records import Paper
 
 PRIVATE_MODULES = re.compile(r"melonnet\.(exercises|study\.(practice|tasks)|workbook)")
 PRIVATE_FIELDS = {"TASKS", "also_right", "outcome", "reference", "right_answers"}
 PRIVATE_FIELDS |= {"solution"}
+ANSWERS = re.compile(r"""\banswers\(\s*["']\d""")
 READY_MADE = {"train", "SOM", "numerical_gradient"}
 # In nodes of syntax. Honest answers to a shorter task look alike.
 SHORTEST_COPY, SHORTEST_RENAMED_COPY = 20, 100
@@ -36,19 +38,17 @@ def of_answer(
     return flags
 
 
-def of_notebook(
-    statements: list[Statement], published: str, homework: bool
-) -> list[str]:
+def of_notebook(statements: list[Statement], paper: Paper) -> list[str]:
     own = [s for s in statements if s.own]
     modules = imported(statements)
     flags = []
-    if any(reaches_inside(s, published) for s in own):
+    if any(reaches_inside(s, paper.published) for s in own):
         flags.append(_("The notebook reaches into the package's tasks or checker."))
     if any(_patches(s, modules) for s in own):
         flags.append(_("The notebook changes a library that the checker may use."))
     if any("check" in s.writes - imported([s]) for s in own):
         flags.append(_("The notebook has a `check` of its own, which was ignored."))
-    if homework and any("answers" in _words(s.node) for s in own):
+    if paper.is_homework and any(ANSWERS.search(c.source) for c in paper.cells):
         flags.append(_("The notebook calls `answers`, which shows the solution."))
     return flags
 

@@ -150,8 +150,7 @@ class Sitting:
             note.format(start=_start(self.cells[cell].source), reason=reason)
             for cell, reason in list(self.failures.items())[:MOST_NOTES]
         ]
-        paper = self.paper
-        found = flags.of_notebook(self.statements, paper.published, paper.is_homework)
+        found = flags.of_notebook(self.statements, self.paper)
         return Outcome({task: self._answer(task) for task in self.tasks}, notes, found)
 
     def _answer(self, task: str) -> Answer:

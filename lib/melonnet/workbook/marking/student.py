@@ -48,7 +48,7 @@ class Published:
 
 
 @cache
-def published(exercise: str, language: str, is_homework: bool = False) -> Published:
+def published(exercise: str, language: str, is_homework: bool) -> Published:
     edition = editions.HOMEWORK if is_homework else editions.LEARNER
     notebook = editions.derive(editions.source(exercise), edition, language)
     for cell in notebook.cells:
