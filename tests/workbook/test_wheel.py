@@ -59,7 +59,8 @@ def environment(tmp_path_factory):
 
 
 @pytest.fixture
-def melonnet(environment):
+def melonnet(environment, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)  # it could hide the wheel
     return environment / "bin" / "melonnet"
 
 
