@@ -136,6 +136,6 @@ def test_the_pins_meet_the_declared_ranges():
     pins = [re.match(r"([\w.-]+)==(\S+)", line) for line in lines if line[0] != "#"]
     for line in PROJECT["dependencies"] + PROJECT["optional-dependencies"]["test"]:
         wanted = Requirement(line)
-        versions = [pin[2] for pin in pins if pin[1] == wanted.name]
+        versions = [pin[2] for pin in pins if pin[1] == wanted.name.lower()]
         assert versions, f"{wanted.name} is not pinned"
         assert all(version in wanted.specifier for version in versions), line
