@@ -26,7 +26,10 @@ def find_digit(grey: Array) -> Array | None:
     digit = _crop(mask)
     size, stroke = max(digit.shape), stroke_width(digit)
     alone = (ink[mask] ** 2).sum() > 0.5 * (ink**2).sum()
-    if size < SIZE / 25 or stroke > 0.3 * size or not alone:  # a speck, patch or litter
+    outline = mask & ~ndimage.binary_erosion(mask)
+    sharp = np.percentile(ndimage.morphological_gradient(grey, 9)[outline], 20)
+    # Not a speck, a solid patch, a shadow or one of many marks.
+    if size < SIZE / 25 or stroke > 0.3 * size or sharp < FAINTEST or not alone:
         return _filling_the_picture(grey)
     # A weak, solid or very large shape may be a part of a digit that reaches the edges.
     weak, solid = ink.max() < np.ptp(grey) / 3, stroke > size / 5
