@@ -204,18 +204,23 @@ def test_a_fault_costs_its_task_alone(tmp_path):
     faults = ["def f(:", "input()", "exit()", "raise KeyboardInterrupt"]
     book = notebook(
         before=[*faults, "import os; os._exit(1)"],
-        b='def f(*_):\n    while True: pass\ncheck("5.3b", f)',
         c="def f(*_):\n    return [np.ones(10**7) for _ in range(40)]\n"
         'check("5.3c", f)',
         d='def f(:\ncheck("5.3d", f)',
         after=[A],
     )
-    result = marked(tmp_path, book, seconds=3)
+    result = marked(tmp_path, book)
     assert result.total == result.answers["5.3a"].mark == 1
-    assert "stopped after 3 s" in result.answers["5.3b"].message
     assert "more than 500 MB" in result.answers["5.3c"].message
     assert "SyntaxError" in result.answers["5.3d"].message
     assert len(result.notes) == 5
+
+
+def test_an_endless_loop_costs_its_task_alone(tmp_path):
+    endless = 'def f(*_):\n    while True: time.sleep(1)\ncheck("5.3b", f)'
+    result = marked(tmp_path, typed("import time", endless, A), seconds=3)
+    assert "stopped after 3 s" in result.answers["5.3b"].message
+    assert result.answers["5.3a"].mark == 1
 
 
 @pytest.mark.parametrize(
