@@ -1,5 +1,6 @@
 """`update` and `reset`. format1/ has two old notebooks, without most cells."""
 
+import re
 import shutil
 import uuid
 from pathlib import Path
@@ -108,13 +109,17 @@ def test_an_edit_to_a_replaced_lesson_goes_to_the_end(old):
     assert cells[-1].source.endswith("print('mine')")
 
 
-def test_a_parameter_that_is_gone_is_named(old):
+def test_a_parameter_that_is_gone_is_named(old, monkeypatch):
+    without = editions.source("5.5")
+    (cell,) = parameters.cells(without)
+    cell.source = re.sub(r"\neffort .*", "", cell.source)
+    monkeypatch.setattr(editions, "source", lambda exercise: without)
     with edit(old / FIVE) as notebook:
         cell = find(notebook, "seed = 0")
         cell.source = cell.source.replace("effort = 1.0", "effort = 3.0")
         cell.source = cell.source.replace('data = ""', 'data = "瓜 #1.csv"')
         add(notebook, "## Takeaways", "print(effort, x_of_nobody)")
-    assert "The parameter effort is no longer used." in invoke("update").output
+    assert "The parameter effort is no longer used." in invoke("update", "5.5").output
     notebook = document.read(old / FIVE)
     assert editions.defaults(notebook) == about(notebook).defaults | {
         "data": "瓜 #1.csv"
@@ -218,6 +223,16 @@ def test_a_copy_switches_language_and_keeps_its_answers(folder, monkeypatch):
     assert left == [AS_NEURON.format("0")]
     invoke("update", "--lang", "en")
     assert sources(document.read(folder / TWO)) == english
+
+
+def test_edited_imports_follow_the_language(folder):
+    invoke("init", ".", "5.2")
+    with edit(folder / TWO) as notebook:
+        find(notebook, "import numpy").source += "\nimport math"
+    for language, calls in [("zh", 1), ("en", 0)]:
+        invoke("update", "--lang", language)
+        text = "\n".join(sources(document.read(folder / TWO)))
+        assert (text.count("use_language("), text.count("import math")) == (calls, 1)
 
 
 @given(st.data())

@@ -8,6 +8,7 @@ was placed needs it.
 
 import copy
 import json
+import re
 import uuid
 from pathlib import Path
 
@@ -24,6 +25,10 @@ Cells = list[NotebookNode]
 
 MAY_FAIL = "raises-exception"  # with this tag, an error does not stop Run All
 _LAST_SECTION = "earlier-cells"
+# These lines follow the edition, also where the learner has edited the imports.
+_LANGUAGE = re.compile(
+    r"^(?:from \S+ import use_language|use_language\(.*)\n+", re.MULTILINE
+)
 
 
 class Merge:
@@ -50,6 +55,8 @@ class Merge:
         for cell in mine:
             if cell.cell_type == "code":
                 cell.source = imports.mend(cell.source)
+            if "setup" in tags(cell):
+                cell.source = _LANGUAGE.sub("", cell.source)
             if place := self._places.get(cell.id):
                 self._fill(place, cell)
         self._supply(self._add_cells())
@@ -67,6 +74,7 @@ class Merge:
             return
         for task in editions.checked_tasks(place):
             self._show_changed_stub(task, place)
+        cell.source = "".join(_LANGUAGE.findall(place.source)) + cell.source
         identity = {"id": place.id, "metadata": cell.metadata | place.metadata}
         place.clear()
         place.update(from_dict(cell | identity))
