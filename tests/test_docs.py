@@ -72,6 +72,9 @@ def accept(words):
     if len(words) == 1:  # a command named in a sentence
         assert words[0] in command.commands
         return
+    options = [name for p in command.commands[words[0]].params for name in p.opts]
+    if len(words) == 2 and words[1] in options:  # and so is an option
+        return
     given = command.commands[words[0]].make_context(words[0], words[1:]).params
     notebooks = catalog.select(ROOT / "notebooks", given.get("exercises", ()))
     # The reader's own file or folder is not here.
@@ -83,8 +86,12 @@ def accept(words):
 
 
 @pytest.mark.parametrize("line", commands("melonnet "))
-def test_melonnet_commands_are_accepted(line):
-    accept(shlex.split(line, comments=True)[1:])
+def test_melonnet_commands_are_accepted(line, tmp_path, monkeypatch):
+    words = shlex.split(line, comments=True)[1:]
+    if words[0] == "mark" and words[1:]:  # the teacher's folder must exist
+        monkeypatch.chdir(tmp_path)
+        Path(words[1]).mkdir()
+    accept(words)
 
 
 @pytest.mark.parametrize("line", ["run --fast", "run 5.99", "run -p sead 1"])
