@@ -1,55 +1,33 @@
 """Run both sides of each case in turn, and print the ratios."""
 
 import argparse
-import resource
-import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack
-from functools import cache
 from multiprocessing import get_context
 from statistics import median
 
-from benchmarks import cnn, dense, elman, recipes, som
-from benchmarks.case import Case, Run
+from benchmarks import cnn, dense, elman, marking, recipes, som
+from benchmarks.case import Case
+from benchmarks.timing import measure
 
-PARTS = dense, som, elman, cnn, recipes
+PARTS = dense, som, elman, cnn, recipes, marking
 CASES = {case.name: case for part in PARTS for case in part.CASES}
-
-
-@cache
-def prepared(name: str, side: str) -> Run:
-    case = CASES[name]
-    run = case.peers.get(side, case.ours)()
-    if case.warm_up:
-        run()
-    return run
-
-
-def measure(name: str, side: str) -> tuple[float, str, float]:
-    """Seconds, quality, and this process's peak memory in MB."""
-    run = prepared(name, side)
-    time.sleep(0.2)  # the other side's idle threads spin for a moment
-    start = time.perf_counter()
-    result = run()
-    seconds = time.perf_counter() - start
-    seconds, quality = (seconds, result()) if callable(result) else result
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return seconds, quality, peak / 2 ** (20 if sys.platform == "darwin" else 10)
 
 
 def process() -> ProcessPoolExecutor:
     """Each side gets its own, so that memory and thread settings are its own too."""
-    return ProcessPoolExecutor(1, get_context("spawn"))
+    return ProcessPoolExecutor(1, get_context("forkserver"))
 
 
 def compare(case: Case) -> str:
-    results: dict[str, list] = {side: [] for side in ["melonnet", *case.peers]}
+    sides = {"melonnet": case.ours, **case.peers}
+    results: dict[str, list] = {side: [] for side in sides}
     with ExitStack() as stack:
         workers = {side: stack.enter_context(process()) for side in results}
         for _ in range(case.rounds):
             for side, worker in workers.items():
-                results[side].append(worker.submit(measure, case.name, side).result())
+                turn = worker.submit(measure, sides[side], case.warm_up)
+                results[side].append(turn.result())
     times = {side: [row[0] for row in rows] for side, rows in results.items()}
     peer = min(case.peers, key=lambda side: median(times[side]))
     ratios = [b / a for a, b in zip(times["melonnet"], times[peer], strict=True)]
