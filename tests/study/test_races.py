@@ -98,7 +98,12 @@ def test_a_long_table_is_sampled_without_losing_a_rare_class(monkeypatch, capsys
         (2, 5, '"a" needed fewer epochs than "b": 2 against 5.'),
         (5, 2, '"b" needed fewer epochs than "a": 2 against 5.'),
         (3, 3, '"b" and "a" needed equally many epochs: 3.'),
-        (3, 99, '"a" reached the goal in most runs, and "b" did not.'),
+        (
+            3,
+            99,
+            '"a" reached the goal in most runs, and "b" did not within '
+            "the epochs that it was allowed.",
+        ),
         (99, 99, 'Neither "b" nor "a" reached the goal in most runs.'),
     ],
 )
@@ -118,9 +123,9 @@ def test_findings_follow_the_result(a, b, sentence, capsys):
 @pytest.mark.parametrize(
     ("values", "text"),
     [
-        ([1, 2, 3000, 4000, 5000], "3,000 (2 to 4,000)"),
-        ([1, 2, 3, np.inf, np.inf], "3 (2 to —)"),
-        ([1, 2, np.inf, np.inf, np.inf], "—"),
+        ([1, 2, 3000, 4000, 5000], "3,000 (2–4,000)"),
+        ([1, 2, 3, np.inf, np.inf], "3 (2–∞)"),
+        ([1, 2, np.inf, np.inf, np.inf], "∞"),
     ],
 )
 def test_unfinished_runs_count_against_a_method(values, text):

@@ -74,7 +74,8 @@ class OwnTrack(Track):
             self.goal = float(f"{1.02 * median(early.min(axis=0)):.3g}")
             note = _(
                 "Standard BP did not reach the goal of {old} (epochs allowed: "
-                "{epochs}). The goal is now {new}, which it reached in half of them."
+                "{epochs}). The goal is now {new}, which most of its runs reached "
+                "in the first half of those epochs."
             )
             print(note.format(old=race.goal, epochs=len(race.errors), new=self.goal))
         return replace(race, goal=self.goal)
@@ -101,7 +102,10 @@ def _against(one: str, other: str, races: Mapping[str, Race]) -> str:
     if np.isinf(fewer):
         sentence = _('Neither "{first}" nor "{second}" reached the goal in most runs.')
     elif np.isinf(more):
-        sentence = _('"{first}" reached the goal in most runs, and "{second}" did not.')
+        sentence = _(
+            '"{first}" reached the goal in most runs, and "{second}" did not within '
+            "the epochs that it was allowed."
+        )
     elif fewer == more:
         sentence = _('"{first}" and "{second}" needed equally many epochs: {fewer}.')
     else:

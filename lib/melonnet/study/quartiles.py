@@ -3,7 +3,6 @@
 import numpy as np
 
 from melonnet.core.layer import Array
-from melonnet.language import _
 
 
 def quartiles(values: Array) -> Array:
@@ -16,8 +15,6 @@ def median(values: Array) -> Array:
 
 
 def spread(values: Array) -> str:
-    """The median and, in brackets, the quartiles. A dash stands for never."""
-    low, middle, high = (f"{q:,.0f}" if q < np.inf else "—" for q in quartiles(values))
-    if middle == "—":
-        return middle
-    return _("{median} ({low} to {high})").format(median=middle, low=low, high=high)
+    """The median and, in brackets, the quartiles. ∞ stands for never."""
+    low, middle, high = (f"{q:,.0f}" if q < np.inf else "∞" for q in quartiles(values))
+    return middle if middle == "∞" else f"{middle} ({low}–{high})"

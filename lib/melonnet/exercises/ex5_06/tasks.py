@@ -81,7 +81,7 @@ def _wrong_rprop(grads: np.ndarray, first: float, fault: str) -> np.ndarray:
         size = size * np.select([agreement > 0, agreement < 0], [1.2, 0.5], neutral)
         rested = grad * (agreement >= 0)
         previous = grad if fault in ("memory", "no rest") else rested
-        push = grad if fault == "no rest" else rested
+        push = grad if fault in ("no rest", "moved") else rested
         w = w - (old if fault == "late" else size) * (
             push if fault == "magnitude" else np.sign(push)
         )
@@ -157,6 +157,8 @@ TASKS = {
             for fault, diagnosis in {
                 "magnitude": "You used the gradient's size. Rprop uses only its sign.",
                 "no rest": "After a change of sign, the weight must not move.",
+                "moved": "After a change of sign you remember 0, but still move. That "
+                "weight must stay where it is.",
                 "memory": "You pause after a change of sign, but keep that gradient. "
                 "Remember zero, so that the next step leaves the size alone.",
                 "zero": "When the product is zero, as on the first step, the size "

@@ -39,6 +39,11 @@ SLOW = (
     "Your rule is not markedly faster on both sets. Can its rate grow well above 0.1, "
     "and is it lowered again before a step becomes too long?"
 )
+STALLED = (
+    "Your rate fell almost to zero, so the weights stopped moving. If your rule "
+    "compares errors, set batch_size = None: with small batches, the error often rises "
+    "only because the batch has changed."
+)
 
 
 def my_standardise(x_train: Array, x_test: Array) -> tuple[Array, Array]:
@@ -93,6 +98,14 @@ class _BoldDriver:
         return self.w - self.eta * self.grad
 
 
+class _BoldDriverOnBatches:
+    batch_size, eta, last = 16, 0.1, np.inf
+
+    def step(self, w: Array, grad: Array, error: float) -> Array:
+        self.eta, self.last = self.eta * (1.1 if error < self.last else 0.5), error
+        return w - self.eta * grad
+
+
 def _simple(step: Any) -> type:
     """A rule whose new parameters are `step(w, grad, t)` at update t."""
 
@@ -109,12 +122,13 @@ def _simple(step: Any) -> type:
 class _Watched:
     """A learner's rule, whose results are checked, and whose rates are noted."""
 
-    def __init__(self, answer: Any, rates: set[float]) -> None:
-        self.rule, self.rates = answer(), rates
+    def __init__(self, answer: Any, rates: set[float], stalled: list[bool]) -> None:
+        self.rule, self.rates, self.stalled = answer(), rates, stalled
 
     def step(self, w: Array, grad: Array, error: float) -> Array:
         new = self.rule.step(w.copy(), grad.copy(), error)
         new = numbers(new, shape=w.shape, finite=False)
+        self.stalled.append(np.linalg.norm(new - w) < 1e-4 * np.linalg.norm(grad))
         if len(self.rates) < 2:
             clear = np.abs(grad) > 1e-6  # a smaller one loses the rate to rounding
             self.rates.update(np.round((w - new)[clear] / grad[clear], 5))
@@ -152,13 +166,15 @@ def _judge_rule(answer: Any, rng: np.random.Generator) -> Verdict:
     size, seed = _batch_size(answer), int(rng.integers(2**31))
     _check_first_step(answer, rng)
     rates: set[float] = set()
+    stalled: list[bool] = []  # for each step, whether its rate was almost zero
+    rule = partial(_Watched, answer, rates, stalled)
     races, lines, wins, by_epochs = {}, [], [], True
     for name in SETS:
         track, standard = _standard(name, seed)
         to_beat = min(float(median(standard.epochs)), EPOCHS)
         updates = ceil(track.rows / (size or track.rows))  # in one epoch
         enough = max(to_beat / 2, to_beat * track.rows / 10 / updates)
-        rule, epochs = partial(_Watched, answer, rates), ceil(max(enough, to_beat))
+        epochs = ceil(max(enough, to_beat))
         yours = track.race(rule, batch_size=size, epochs=epochs)
         wins.append(median(yours.epochs) <= enough)
         by_epochs &= bool(median(yours.epochs) <= to_beat / 2)
@@ -171,11 +187,17 @@ def _judge_rule(answer: Any, rng: np.random.Generator) -> Verdict:
         description = _("Training error by epoch, for standard BP and for your rule.")
         return learning_curves(races), description
 
-    if len(rates) < 2 or not all(wins):
-        return mistake(FIXED if len(rates) < 2 else SLOW, "\n".join(lines), draw)
+    if len(rates) < 2:
+        return mistake(FIXED, "\n".join(lines), draw)
+    if not all(wins):
+        fault = STALLED if np.mean(stalled) > 0.5 else SLOW
+        return mistake(fault, "\n".join(lines), draw)
     verdict = _("Your rule needs at most half of standard BP's epochs on both sets.")
     if not by_epochs:
-        verdict = _("Your rule wins. Its gain is in updates more than in epochs.")
+        verdict = _(
+            "Your rule passes because it needs far fewer updates. It does not halve "
+            "the epochs on both sets, so say in your report which you counted."
+        )
     return right("\n".join([verdict, *lines]), draw)
 
 
@@ -185,7 +207,7 @@ def _report(name: str, standard: Race, yours: Race, *updates: int) -> list[str]:
     for (method, race), each in zip(methods.items(), updates, strict=True):
         epochs = float(median(race.epochs))
         line = _(
-            "{name}, {method}: {epochs:.0f} epochs, {updates:.0f} updates, held-out "
+            "{name}, {method}: epochs {epochs:.0f}, updates {updates:.0f}, held-out "
             "accuracy {accuracy:.0%}."
         )
         if np.isinf(epochs):
@@ -224,7 +246,7 @@ RULE = Experiment(
     judge=_judge_rule,
     solution=MyRule,
     hints=[
-        "A rule that only lowers η cannot win, because 0.1 is already too small. What "
+        "Starting at 0.1 and lowering η cannot win: 0.1 is already too small. What "
         "tells you that the last step was too short, or too long?",
         "You can watch the error: raise η if it fell, and lower η if it rose. That "
         "needs `batch_size = None`, since different batches have different errors.",
@@ -239,6 +261,7 @@ RULE = Experiment(
         FIXED: _simple(lambda w, grad, t: w - 10 * grad),
         UPHILL: _simple(lambda w, grad, t: w + grad / t),
         STEP_ALONE: _simple(lambda w, grad, t: -grad / t),
+        STALLED: _BoldDriverOnBatches,
         SLOW: _simple(lambda w, grad, t: w - 0.1 * 0.999**t * grad),
     },
 )
