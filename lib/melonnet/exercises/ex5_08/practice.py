@@ -129,6 +129,8 @@ PRACTICE = {
             exp(-0.5): "That is the numerator of (D). Divide by the sum of the shares.",
             exp(-0.5) / 2: "Divide by the sum of the shares, not the number of "
             "samples.",
+            1 / (1 + exp(-0.5)): "That is the weight of the other unit, which started "
+            "at 1.",
             1 / (1 + exp(1)): "The denominator in (B) is 2σ², not σ².",
         },
         decimals=3,
