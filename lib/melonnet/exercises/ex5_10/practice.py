@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from scipy.signal import convolve2d, correlate2d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from melonnet import core
 from melonnet.study.practice import Prediction, Task
@@ -32,7 +32,8 @@ def _map_inputs(rng: np.random.Generator, size: int) -> tuple:
 
 
 def _map(fault: str, x: np.ndarray, w: np.ndarray, theta: float, t: int) -> np.ndarray:
-    full = (convolve2d if fault == "flipped" else correlate2d)(x, w, "valid")
+    kernel = np.flip(w) if fault == "flipped" else w
+    full = np.tensordot(sliding_window_view(x, w.shape), kernel)
     kept = full[::t, ::t]
     if fault == "no stride":
         kept = full[: kept.shape[0], : kept.shape[1]]
