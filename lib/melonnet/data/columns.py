@@ -13,6 +13,7 @@ from melonnet.language import _
 MISSING = re.compile(r"\?*|#?n/?a|nan|null|#[a-z/0]+[!?]|[-–—]+")
 DIGITS = r"(?:\d+(?:[.,' ]\d{3})*(?:[.,]\d+)?|[.,]\d+)(?:e[-+]?\d+)?"
 NUMBER = re.compile(rf"([-+]?)([$€£¥]?) ?({DIGITS}) ?(\D{{0,8}})")  # ends in a unit
+PLAIN = re.compile(r"(?:-?(?:0|[1-9][0-9]{0,99})(?:\.[0-9]+)?(?:\n|$))++")
 ID_NAME = r"(?i:(.*[\W_])?u{0,2}id|id[\W_].*|idx|index|.*[编序学工]号)|.*[^A-Z]I[Dd]"
 SERIAL = r"(?i:(column|unnamed:) 0|row|#|.*((\b|_)no\.?|(row|code).?number|号))"
 CLASS = r"(?i)(\b|_)(class|label|target|outcome|diagnosis|species)\b|^y$|类别|标签"
@@ -39,7 +40,8 @@ def unit(cell: str) -> str | None:
 
 def with_gaps(column: pd.Series) -> pd.Series:
     """The column with NaN for its missing values. Beside "+", "-" is a value."""
-    cells = set(column) - {"-"} if "+" in column.array else set(column)
+    cells = {cell for cell in column.tolist() if not cell[-1:].isdigit()}
+    cells -= {"-"} if "+" in cells else set()
     return column.mask(column.isin([c for c in cells if MISSING.fullmatch(fold(c))]))
 
 
@@ -112,6 +114,8 @@ def decimal_mark(table: pd.DataFrame, separator: str) -> str:
 
 def numbers(column: pd.Series, decimal: str) -> tuple[pd.Series, str]:
     """The values of a numeric column, and the unit that was taken off."""
+    if decimal == "." and PLAIN.fullmatch("\n".join(column.fillna("0").tolist())):
+        return column.astype(float), ""  # ten times as quick as the general way
     found = {c: m for c in column.dropna().unique() if (m := NUMBER.fullmatch(fold(c)))}
     units = column.map({cell: m[2] + m[4] for cell, m in found.items()})
     slip = _("{value} is not a number like the others. Correct it, or use drop.")
