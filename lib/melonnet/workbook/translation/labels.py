@@ -27,7 +27,7 @@ def labels(notebook: NotebookNode, known: Sequence[str]) -> Iterator[str]:
             fitting = (t for t in templates if pattern(t).fullmatch(text))
             yield max(fitting, key=lambda t: len(PLACE.sub("", t)), default=text)
         if "own-data" in tags(cell) and "show_table" in cell.source:  # none is stored
-            groups = map(_texts, ast.walk(ast.parse(cell.source)))
+            groups = [_texts(node) for node in ast.walk(ast.parse(cell.source))]
             yield from (text for group in groups for text in group if _is_wordy(text))
     for node in nodes:
         match node:
