@@ -6,8 +6,7 @@ PY := .venv/bin/python
 MELONNET := $(PY) -m melonnet.workbook
 READY := .venv/.installed
 RECENT := import sys; sys.exit(sys.version_info < (3, 11))
-# Python reads a .pth file in the encoding of the locale, so keep folder names out of it.
-RELATIVE_PATH := for file in .venv/lib/*/site-packages/*melonnet.pth; do echo ../../../../lib > "$$file"; done
+IN_PLACE := $(and $(realpath $(PY)),$(shell pwd -P | cmp -s - $(READY) && echo yes))
 
 # Whatever the locale, Python must be able to decode this folder's name.
 export PYTHONUTF8 := $(shell pwd | iconv -f UTF-8 -t UTF-8 >/dev/null 2>&1 && echo 1)
@@ -47,7 +46,6 @@ test: $(READY)
 
 bench: $(READY)
 	$(PY) -m pip install -q -c requirements.txt -e ".[bench]"
-	@$(RELATIVE_PATH)
 	$(PY) -m benchmarks $(ARGS)
 
 refresh: $(READY)
@@ -57,8 +55,8 @@ catalogs: $(READY)
 	$(PY) -m melonnet.workbook.translation.extract
 
 # The marker is written last, so the next make repeats an install that failed. It also
-# does so if .venv has lost its interpreter.
-$(READY): requirements.txt pyproject.toml $(if $(realpath $(PY)),,missing-interpreter)
+# does so if .venv has lost its interpreter, or the clone has been moved or copied.
+$(READY): requirements.txt pyproject.toml $(if $(IN_PLACE),,out-of-place)
 	@rm -f $@
 	@$(PY) -c 'import pip; $(RECENT)' 2>/dev/null || { \
 	  "$(PYTHON)" -c '$(RECENT)' 2>/dev/null || { \
@@ -69,7 +67,6 @@ $(READY): requirements.txt pyproject.toml $(if $(realpath $(PY)),,missing-interp
 	@echo "Installing the packages into .venv. The first time, this takes a few minutes."
 	@$(PY) -m pip install -q --disable-pip-version-check -r requirements.txt -e . || { \
 	  echo "The install failed: pip's reason is above. Mend that and run make again."; exit 1; } >&2
-	@$(RELATIVE_PATH)
-	@touch $@
+	@pwd -P > $@
 
-.PHONY: missing-interpreter
+.PHONY: out-of-place
