@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from melonnet.study.printing import say
+from melonnet.printing import say
 
 HOLDS, FALSE, UNMEASURED = "✓", "✗", "?"
 

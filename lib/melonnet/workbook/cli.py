@@ -376,5 +376,5 @@ def mark(
 
 
 def main() -> None:
-    console.use_utf8()
+    console.prepare_output()
     command(prog_name="melonnet")

@@ -1,5 +1,6 @@
 """What every command does at the terminal."""
 
+import codecs
 import io
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,18 +8,29 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+import wcwidth
 
 from melonnet.language import _, speaking
+from melonnet.printing import WITH_STAND_INS
+
+_CHINESE_ENCODINGS = {"gb2312", "gbk", "gb18030"}
 
 
 class _Refusal(click.ClickException):
     exit_code = 2  # as for click's own usage errors
 
 
-def use_utf8() -> None:
-    """Keep `✓` and Chinese printable whatever the locale or code page."""
+def prepare_output() -> None:
+    """Keep `✓` and Chinese readable whatever the locale or code page.
+
+    On Chinese Windows, PowerShell and cmd read a pipe as GBK, so that encoding stays.
+    """
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
+        if not isinstance(stream, io.TextIOWrapper):
+            continue
+        if codecs.lookup(stream.encoding).name in _CHINESE_ENCODINGS:
+            stream.reconfigure(errors=WITH_STAND_INS)
+        else:
             stream.reconfigure(encoding="utf-8", errors="surrogateescape")
 
 
@@ -34,8 +46,8 @@ def plain_errors() -> Iterator[None]:
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    widths = [max(map(wcwidth.width, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(wcwidth.ljust, row, widths)).rstrip() for row in rows)
     return "\n".join(lines)
 
 

@@ -74,5 +74,5 @@ def main(exercises: tuple[str, ...]) -> None:
 
 
 if __name__ == "__main__":
-    console.use_utf8()
+    console.prepare_output()
     main()

@@ -6,11 +6,11 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 
 from melonnet.language import _
+from melonnet.printing import say
 from melonnet.study.figures import show
 from melonnet.study.practice.kind import Written, find
 from melonnet.study.practice.marking import mark, quietly
 from melonnet.study.practice.verdict import Drawing
-from melonnet.study.printing import say
 
 
 def check(name: str, answer: Any) -> None:

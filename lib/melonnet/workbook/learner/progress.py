@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Event
 
@@ -35,6 +35,8 @@ def report(notebooks: Sequence[Path]) -> Iterator[str]:
     try:
         for path, future in [(p, pool.submit(answers, p, stop)) for p in notebooks]:
             start = f"{catalog.number(path):6}"
+            while not future.done():  # on Windows, Ctrl-C cannot end an unlimited wait
+                wait([future], timeout=0.2)
             try:
                 found = future.result()
             except (ValueError, OSError) as error:

@@ -123,8 +123,7 @@ class Unpacker:
                 members = list(_members(archive))
                 for member in members:
                     self._count(member.file_size)
-                # `extract` drops a drive, a leading slash and each `..` from a name.
-                found = [Path(archive.extract(member, target)) for member in members]
+                found = list(self._extract(archive, members, target))
         except TooLarge:
             raise
         except BAD_ZIP as error:
@@ -133,6 +132,17 @@ class Unpacker:
         for inner in found:
             if inner.suffix.lower() == ".zip" and depth < 2:
                 self._unzip(inner, inner.with_suffix(".unzipped"), depth + 1)
+
+    def _extract(
+        self, archive: zipfile.ZipFile, members: list[zipfile.ZipInfo], target: Path
+    ) -> Iterator[Path]:
+        """A name that this system refuses, as too long or reserved, costs one file."""
+        for member in members:
+            try:
+                # `extract` drops a drive, a leading slash and each `..` from a name.
+                yield Path(archive.extract(member, target))
+            except OSError as error:
+                self._cannot_read(member.filename, error.strerror)
 
     def _count(self, size: int) -> None:
         self._bytes += size

@@ -90,6 +90,9 @@ class Worker:
             with suppress(psutil.Error):
                 member.kill()
         self._process.wait()
+        # On Windows, a virtual environment's Python is a child of the process that was
+        # started, and the scratch folder cannot be deleted until it has gone.
+        psutil.wait_procs(self._family - {self._process}, timeout=2)
         self._replies.close()
 
     def watch(self, stop: Event) -> str:
