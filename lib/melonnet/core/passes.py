@@ -26,8 +26,6 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 class Passes(Protocol):
-    layers: list[Layer]
-
     def forward(self, x: Array) -> Array: ...
 
     def backward(self, grad: Array) -> None: ...

@@ -1,13 +1,13 @@
 """Running a network outside training: in bounded memory, and rightly or not at all."""
 
-from collections.abc import Sequence
+from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from melonnet.core.images.normalisation import BatchNorm
 from melonnet.core.layer import Array
-from melonnet.core.passes import is_shareable, passes, sample_axis, stand_in, take, turn
+from melonnet.core.passes import is_shareable, sample_axis, stand_in, take, turn
 from melonnet.core.threads import crew
 
 if TYPE_CHECKING:
@@ -51,37 +51,41 @@ def settle(net: "Network", x: Array) -> None:
     if len(x) > MEASURED:
         x = x[np.random.default_rng(0).choice(len(x), MEASURED, replace=False)]
     net.settled_at = np.empty(0)  # an interruption from here on leaves it unsettled
-    with turn(net), passes(net) as measuring:
-        measuring.forward(x)
-        for layer, copy in zip(net.layers, measuring.layers, strict=True):
-            if isinstance(layer, BatchNorm) and isinstance(copy, BatchNorm):
-                layer.keep_statistics(copy)
+    chunks, done = _chunks(net, x), 0
+    for i, layer in enumerate(net.layers):
+        if isinstance(layer, BatchNorm):
+            chunks, done = _through(net, slice(done, i), chunks), i
+            layer.measure(chunks)
     net.settled_at = net.params.copy()
 
 
 def scores(net: "Network", x: Array) -> Array:
     refuse_unsettled(net)
+    results = _through(net, slice(None), _chunks(net, x))
+    return np.concatenate(results, len(net.replica_shape))
+
+
+def _chunks(net: "Network", x: Array) -> list[Array]:
     size = IMAGES if is_shareable(net) else ROWS
     starts = range(0, x.shape[sample_axis(net, x)], size)
-    chunks = [take(net, x, slice(start, start + size)) for start in starts]
+    return [take(net, x, slice(start, start + size)) for start in starts]
+
+
+def _through(net: "Network", layers: slice, chunks: list[Array]) -> list[Array]:
+    """The output of some of the layers for each chunk."""
+
+    def work(share: list[Array]) -> list[Array]:
+        # A layer that acts differently outside training has a `predict` of its own.
+        steps = [getattr(x, "predict", x.forward) for x in stand_in(net).layers[layers]]
+        with turn(net):
+            return [reduce(lambda x, step: step(x), steps, chunk) for chunk in share]
+
     if len(chunks) == 1 or not is_shareable(net):
-        return _in_turn(net, chunks)
+        return work(chunks)
     with crew() as threads:
         each = -(-len(chunks) // threads.size)
         shares = [chunks[i : i + each] for i in range(0, len(chunks), each)]
-        return np.concatenate(threads.map(lambda mine: _in_turn(net, mine), shares))
-
-
-def _in_turn(net: "Network", chunks: Sequence[Array]) -> Array:
-    # A layer that acts differently outside training has a `predict` of its own.
-    steps = [getattr(x, "predict", x.forward) for x in stand_in(net).layers]
-    results = []
-    with turn(net):
-        for x in chunks:
-            for step in steps:
-                x = step(x)
-            results.append(x)
-    return np.concatenate(results, len(net.replica_shape))
+        return [result for share in threads.map(work, shares) for result in share]
 
 
 def mean_error(net: "Network", z: Array, y: Array) -> Array:

@@ -46,7 +46,10 @@ class Conv(Layer):
         if self.pool > 1:
             grad = self._pooling.backward(grad)
         self._grad = grad.reshape(*grad.shape[:-2], -1)
-        w = (self._columns @ self._grad.mT).sum(axis=-3).mT
+        if filters < self._grad.shape[-1]:  # the same product, in its quicker order
+            w = (self._columns @ self._grad.mT).sum(axis=-3).mT
+        else:
+            w = (self._grad @ self._columns.mT).sum(axis=-3)
         self.grads["w"][...] = _swapped(w.reshape(*outer, filters, k, channels, k))
 
     def backward(self, grad: Array) -> Array:

@@ -1,10 +1,12 @@
 """Batch normalisation, which lets convolutional networks learn quickly."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from melonnet.core.layer import Array, Layer
+
+EPSILON = 1e-5  # added to each variance, which may be 0
 
 
 class BatchNorm(Layer):
@@ -31,9 +33,8 @@ class BatchNorm(Layer):
     def forward(self, x: Array) -> Array:
         lines = self._lines(x)
         size = lines.size // lines.shape[1]
-        self._mean = self.whole_batch(_sums(lines) / size)
-        self._centred = c = lines - self._mean
-        self._sigma = np.sqrt(self.whole_batch(_sums(c, c) / size) + 1e-5)
+        self._centred = c = lines - self.whole_batch(_sums(lines) / size)
+        self._sigma = np.sqrt(self.whole_batch(_sums(c, c) / size) + EPSILON)
         return self._scaled(c, self._sigma).reshape(x.shape)
 
     def backward(self, grad: Array) -> Array:
@@ -50,8 +51,13 @@ class BatchNorm(Layer):
     def is_untrained(self) -> bool:
         return bool(np.all(self.params["gain"] == 1) and not self.params["theta"].any())
 
-    def keep_statistics(self, of: "BatchNorm") -> None:
-        self.mean, self.sigma = of._mean, of._sigma
+    def measure(self, chunks: Sequence[Array]) -> None:
+        """Keep the statistics of all these inputs together, for `predict`."""
+        parts = [self._lines(x) for x in chunks]
+        size = sum(part.size // part.shape[1] for part in parts)
+        self.mean = np.sum([_sums(part) for part in parts], axis=0) / size
+        squares = [_sums(c, c) for c in (part - self.mean for part in parts)]
+        self.sigma = np.sqrt(np.sum(squares, axis=0) / size + EPSILON)
 
     def predict(self, x: Array) -> Array:
         return self._scaled(self._lines(x) - self.mean, self.sigma).reshape(x.shape)

@@ -30,7 +30,7 @@ class Team:
     """
 
     def __init__(self, members: Sequence["Network"], threads: Crew) -> None:
-        self.members, self.threads, self.layers = members, threads, members[0].layers
+        self.members, self.threads = members, threads
         self.post: list[list[SimpleQueue[Array | None]]] = [
             [SimpleQueue() for _ in members] for _ in members
         ]
