@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from melonnet.language import speaking
 from melonnet.paths import DATA
 from melonnet.study import own_data
 from melonnet.study.refusals import Refused
@@ -13,7 +14,7 @@ MELONS = str(DATA / "watermelon_3.0.csv")
 @pytest.fixture
 def shown(monkeypatch):
     tables = []
-    monkeypatch.setattr(own_data, "show_table", tables.append)
+    monkeypatch.setattr(own_data, "display", tables.append)
     return tables
 
 
@@ -22,6 +23,15 @@ def test_the_summary_and_the_first_rows_are_shown(shown, capsys):
     assert capsys.readouterr().out == table.summary + "\n"
     assert list(shown[0]) == ["编号", "纹理", "脐部", "触感", "密度", "含糖率", "好瓜"]
     assert shown[0]["密度"].tolist() == [0.697, 0.774, 0.634, 0.608, 0.556]
+
+
+def test_a_table_keeps_its_own_words_in_chinese(shown, tmp_path):
+    path = tmp_path / "fruit.csv"
+    path.write_text("sugar,class\n0.1,bad\n0.7,good\n0.2,bad\n0.9,good\n")
+    with speaking("zh"):
+        own_data.read_table(str(path))
+    assert list(shown[0]) == ["sugar", "class"]
+    assert set(shown[0]["class"]) == {"bad", "good"}
 
 
 def test_a_wide_table_is_shown_with_its_class(shown, tmp_path):

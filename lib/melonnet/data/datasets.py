@@ -11,6 +11,7 @@ from melonnet import paths
 from melonnet.core.checks import choose
 from melonnet.core.layer import Array
 from melonnet.data.idx import unpack
+from melonnet.language import _
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -21,14 +22,17 @@ if TYPE_CHECKING:
 def _read(name: str) -> bytes:
     """The bytes of a bundled file, once they have matched their checksum."""
     path = paths.DATA / name
-    remedy = "Restore it with `git checkout -- data`, or reinstall melonnet."
+    remedy = _("Restore it with `git checkout -- data`, or reinstall melonnet.")
     try:
         content = path.read_bytes()
         sums = (paths.DATA / "SHA256SUMS").read_text(encoding="utf-8").splitlines()
     except FileNotFoundError as error:
-        raise FileNotFoundError(f"{error.filename} is missing. {remedy}") from None
+        message = _("{path} is missing. {remedy}")
+        missing = message.format(path=error.filename, remedy=remedy)
+        raise FileNotFoundError(missing) from None
     if f"{hashlib.sha256(content).hexdigest()}  {name}" not in sums:
-        raise ValueError(f"{path} is damaged: its checksum is wrong. {remedy}")
+        message = _("{path} is damaged: its checksum is wrong. {remedy}")
+        raise ValueError(message.format(path=path, remedy=remedy))
     return content
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from IPython.display import display
+
 import melonnet
 from melonnet.core.layer import Array
 from melonnet.data.idx import read_idx_folder
 from melonnet.language import _
 from melonnet.study.refusals import Refused, require
-from melonnet.study.tables import show_table
 
 if TYPE_CHECKING:
     from sklearn.utils import Bunch
@@ -45,8 +46,8 @@ def read_table(
             data, target, drop=drop, keep=keep, missing=missing, header=row
         )
     print(table.summary)
-    rows = table.frame.head()
-    show_table(rows.drop(columns=rows.columns[SHOWN_COLUMNS - 1 : -1]))
+    rows = table.frame.head()  # not for show_table, which would translate its words
+    display(rows.drop(columns=rows.columns[SHOWN_COLUMNS - 1 : -1]))
     return table
 
 

@@ -15,6 +15,7 @@ from sklearn.utils import Bunch
 from melonnet.core import SGD
 from melonnet.core.layer import Array
 from melonnet.language import _
+from melonnet.language.filled import translate_filled
 from melonnet.study.quartiles import median
 from melonnet.study.races import Race, Track
 from melonnet.study.splits import Problem
@@ -113,7 +114,10 @@ def _against(one: str, other: str, races: Mapping[str, Race]) -> str:
             '"{first}" needed fewer epochs than "{second}": {fewer} against {more}.'
         )
     return sentence.format(
-        first=first, second=second, fewer=f"{fewer:,.0f}", more=f"{more:,.0f}"
+        first=translate_filled(first),
+        second=translate_filled(second),
+        fewer=f"{fewer:,.0f}",
+        more=f"{more:,.0f}",
     )
 
 

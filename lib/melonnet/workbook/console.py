@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 import click
 import wcwidth
@@ -18,6 +19,14 @@ _CHINESE_ENCODINGS = {"gb2312", "gbk", "gb18030"}
 
 class _Refusal(click.ClickException):
     exit_code = 2  # as for click's own usage errors
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        # Worded now: click shows it after the command's language has ended.
+        self.line = _("Error: {message}").format(message=message)
+
+    def show(self, file: IO[Any] | None = None) -> None:
+        click.echo(self.line, file, err=True)
 
 
 def prepare_output() -> None:

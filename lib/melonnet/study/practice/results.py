@@ -4,6 +4,7 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -148,4 +149,6 @@ def shown(name: str, value: Any) -> str:
     """An indented `name = value`, for a message."""
     with np.printoptions(precision=5, suppress=True, threshold=60, legacy="1.25"):
         text = f"{value:.5g}" if isinstance(value, float) else str(value)
+    if "\n" in text and not name.isascii():  # no number of spaces is as wide as Chinese
+        return f"  {name} =\n{indent(text, '    ')}"
     return f"  {name} = " + text.replace("\n", "\n" + " " * (len(name) + 5))

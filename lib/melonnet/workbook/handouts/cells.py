@@ -17,7 +17,10 @@ WRITTEN_LINES, FEWEST_LINES, MOST_LINES = 9, 4, 22  # of room to write
 
 _CHORES = ("show", "claim", "require")
 # What only a running notebook needs, such as `check`.
-_HELPERS = re.compile(r"^from melonnet\.study import (\([^)]*\)|.*)\n?", re.MULTILINE)
+_HELPERS = re.compile(
+    r"^(from melonnet\.(study|language) import (\([^)]*\)|.*)|use_language\(.*\))\n?",
+    re.MULTILINE,
+)
 # A cell's last line, such as "Next: [5.4 …](5_04_….ipynb)". The page's foot has that.
 _NEXT = re.compile(r"^\w+[:：] *\[.*\]\(.*\.ipynb\)[.。]?\s*\Z", re.MULTILINE)
 

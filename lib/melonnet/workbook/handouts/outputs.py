@@ -86,9 +86,10 @@ def _figure(output: NotebookNode, is_thumbnail: bool) -> str:
     width, height = Image.open(io.BytesIO(png)).size
     shape = f"--width:{int(about.get('width', width))}px;aspect-ratio:{width}/{height}"
     chosen = ' class="thumbnail"' if is_thumbnail else ""
+    label = _("Enlarge the figure")
     return (
         f'<figure style="{shape}"><label>'
-        f'<input type="checkbox" aria-label="{escape(_("Enlarge the figure"))}">'
+        f'<input type="checkbox" aria-label="{escape(label)}">'
         f'<img{chosen} src="data:image/png;base64,{base64.b64encode(png).decode()}" '
         f'alt="{escape(about["alt"])}"></label></figure>'
     )
