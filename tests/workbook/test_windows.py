@@ -37,10 +37,10 @@ def test_a_chinese_character_takes_two_columns():
 def test_a_name_that_the_system_refuses_costs_only_that_file(tmp_path):
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as archive:
         archive.writestr("long" * 80, "")
-        archive.writestr("作业.ipynb", "")
+        archive.writestr("第5周. /作业.ipynb", "")
     unpacker = Unpacker()
     unpacker.copy(tmp_path / "work.zip", tmp_path / "out")
-    assert [path.name for path in tmp_path.glob("out/*")] == ["作业.ipynb"]
+    assert (tmp_path / "out/第5周/作业.ipynb").is_file()
     assert [note[:8] for note in unpacker.notes] == ["longlong"]
 
 

@@ -171,4 +171,6 @@ def _members(archive: zipfile.ZipFile) -> Iterator[zipfile.ZipInfo]:
     for member in archive.infolist():
         parts = PurePosixPath(member.filename.replace("\\", "/")).parts
         if not member.is_dir() and not any(_is_ignored(p) for p in parts if p != ".."):
+            # Windows cannot open a folder whose name ends in a space or a dot.
+            member.filename = "/".join(part.rstrip(" .") for part in parts)
             yield member
