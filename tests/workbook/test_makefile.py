@@ -36,3 +36,16 @@ def test_a_failed_install_is_tried_again(make):
         done = make(sys.executable)
         assert done.returncode != 0
         assert "The install failed" in done.stdout
+
+
+def test_a_clone_that_has_moved_is_installed_again(tmp_path, make):
+    python = tmp_path / ".venv/bin/python"
+    python.parent.mkdir(parents=True)
+    python.write_text("#!/bin/sh\n", encoding="utf-8")
+    python.chmod(0o755)
+    assert "Installing" in make(python).stdout
+    assert "Installing" not in make(python).stdout
+    moved = shutil.copytree(tmp_path, tmp_path.with_name("西瓜 书's"))
+    for installs in (True, False):
+        done = call(["make", "setup"], moved, MAKEFLAGS="")
+        assert ("Installing" in done.stdout) == installs
