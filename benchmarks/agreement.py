@@ -7,6 +7,7 @@ from threadpoolctl import threadpool_info
 from benchmarks import cnn, elman, sides
 from benchmarks import torch_models as models
 from melonnet import core
+from melonnet.core import passes
 
 ROWS, BATCH, TOLERANCE = 192, 64, 1e-9
 
@@ -30,6 +31,7 @@ def gap(net: core.Network, shape: tuple[int, ...]) -> float:
 
 
 def check() -> str:
+    passes.WORTHWHILE = 0  # share even these three batches between the cores
     kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
     lines = [
         f"BLAS kernels: {', '.join(kernels) or 'unknown'}. "

@@ -5,6 +5,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -22,6 +23,7 @@ from melonnet.core import (
     SquaredError,
     Tanh,
     mlp,
+    passes,
     train,
 )
 from melonnet.core.optimizers import OPTIMIZERS
@@ -66,48 +68,62 @@ def blas_threads():
     return {p["num_threads"] for p in threadpool_info() if p["user_api"] == "blas"}
 
 
+@pytest.fixture(scope="module", autouse=True)
+def even_small_jobs_are_shared():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(passes, "WORTHWHILE", 0)
+        yield
+
+
+def helpers():
+    alive = [p for p in psutil.Process().children() if p.status() != "zombie"]
+    return [p for p in alive if "core.workers" in str(p.cmdline())]
+
+
 @pytest.mark.parametrize("extra", [Tanh, Scale, Centre])
-@given(st.integers(2, 90), st.integers(1, 5))
-def test_train_steps_down_the_gradient_on_any_number_of_threads(extra, n, threads):
-    net = cnn(extra())
-    expected = net.params - 0.1 * net.gradient(X[:n], Y[:n])
-    with threadpool_limits(threads):
-        train(net, X[:n], Y[:n], SGD(0.1), epochs=1)
-        np.testing.assert_allclose(net.params, expected, atol=1e-12)
-        np.testing.assert_allclose(
-            net.predict(X[:n]), core.Sigmoid().f(net.forward(X[:n]))
-        )
+@given(st.integers(2, 150), st.integers(2, 70), st.integers(1, 4))
+def test_train_steps_down_the_gradient_on_any_number_of_cores(extra, n, size, cores):
+    net, x, y = cnn(extra()), X[:n], Y[:n]
+    by_hand = net.copy()
+    for i in range(0, n, size):
+        by_hand.params -= 0.1 * by_hand.gradient(x[i : i + size], y[i : i + size])
+    with threadpool_limits(cores):
+        train(net, x, y, SGD(0.1), epochs=1, batch_size=size, sampling="in_order")
+        np.testing.assert_allclose(net.params, by_hand.params, atol=1e-9)
+        np.testing.assert_allclose(net.scores(x), net.forward(x), atol=1e-9)
 
 
 @pytest.mark.parametrize("allowed", [1, 3])
-def test_the_blas_limit_is_the_number_of_threads(allowed, monkeypatch):
-    used, forward = set(), Tanh.forward
+def test_the_blas_limit_is_the_number_of_cores(allowed, monkeypatch):
+    threads, shares, forward = set(), set(), Tanh.forward
 
     def watched(self, x):
-        used.add(threading.get_ident())
+        threads.add(threading.get_ident())
+        shares.add(x.shape[-1])
         return forward(self, x)
 
     monkeypatch.setattr(Tanh, "forward", watched)
     with threadpool_limits(allowed):
-        train(cnn(), X, Y, SGD(0.1), epochs=1, batch_size=100)
-    assert len(used) == 1 if allowed == 1 else len(used) >= 3
+        train(net := cnn(), X, Y, SGD(0.1), epochs=1, batch_size=150)
+        net.predict(X)
+    assert 150 // allowed in shares
+    assert (len(threads) == 1) == (allowed == 1)
 
 
-@pytest.mark.parametrize("in_main_thread", [True, False])
-def test_a_failure_in_one_thread_reaches_the_caller(in_main_thread, monkeypatch):
-    backward = Tanh.backward
+def test_a_lost_helper_is_reported_and_replaced():
+    def kill_helpers(net):
+        for process in helpers():
+            process.kill()
 
-    def failing(self, grad):
-        if (threading.current_thread() is threading.main_thread()) == in_main_thread:
-            raise MemoryError
-        return backward(self, grad)
-
-    monkeypatch.setattr(Tanh, "backward", failing)
-    with threadpool_limits(2), pytest.raises(MemoryError):
-        train(cnn(), X, Y, SGD(0.1), epochs=1)
+    with threadpool_limits(2):
+        expected = trained()
+        with pytest.raises(ChildProcessError, match="helper process ended"):
+            train(cnn(), X, Y, SGD(0.1), epochs=2, callback=kill_helpers)
+        np.testing.assert_equal(trained().params, expected.params)
 
 
-def test_after_ctrl_c_the_statistics_match_the_weights():
+@pytest.mark.parametrize("cores", [1, 2])
+def test_after_ctrl_c_the_statistics_match_the_weights(cores):
     net, calls = cnn(), iter(range(14))
 
     def impatient(x, rng):
@@ -115,7 +131,7 @@ def test_after_ctrl_c_the_statistics_match_the_weights():
             raise KeyboardInterrupt
         return x
 
-    with pytest.raises(KeyboardInterrupt):
+    with threadpool_limits(cores), pytest.raises(KeyboardInterrupt):
         train(net, X, Y, SGD(1.0), epochs=5, batch_size=32, augment=impatient)
     np.testing.assert_allclose(net.scores(X), net.forward(X))
 

@@ -15,13 +15,15 @@ from typing import TYPE_CHECKING, Any, Protocol
 import numpy as np
 
 from melonnet.core.images.maps import Images
-from melonnet.core.images.team import Team
+from melonnet.core.images.team import team
 from melonnet.core.layer import Array, Layer
-from melonnet.core.threads import crew
+from melonnet.core.threads import cores
 
 if TYPE_CHECKING:
     from melonnet.core.network import Network
 
+FEWEST = 16  # images of a batch for each process
+WORTHWHILE = 8000  # images in all, below which a process is not worth starting
 _ONE_AT_A_TIME = threading.RLock()
 
 
@@ -45,7 +47,7 @@ def is_ours(layer: Layer) -> bool:
 
 
 def is_shareable(net: "Network") -> bool:
-    """Whether threads may share out the samples, and have enough work to gain by it."""
+    """Whether cores may share out the samples, and have enough work to gain by it."""
     images = isinstance(net.layers[0], Images) and not net.replica_shape
     return images and all(map(is_ours, net.layers))
 
@@ -63,12 +65,15 @@ def stand_in(net: "Network") -> "Network":
 
 def trial(net: "Network", x: Array) -> Array:
     """`forward`, leaving no trace."""
-    with turn(net), np.errstate(all="ignore"):
+    # Once woken, a BLAS thread keeps another core busy for a tenth of a second.
+    asleep = cores() if is_shareable(net) else nullcontext()
+    with turn(net), asleep, np.errstate(all="ignore"):
         return stand_in(net).forward(x)
 
 
 def _for_training(net: "Network") -> "Network":
     """Nothing reads ∂E/∂input at the first layer with parameters, so skip that work."""
+    np.empty(30_000_000, np.uint8)  # once this is freed, glibc reuses smaller blocks
     other = stand_in(net)
     first = next((i for i, layer in enumerate(other.layers) if layer.shapes), 0)
     *before, layer = other.layers[: first + 1]
@@ -80,14 +85,15 @@ def _for_training(net: "Network") -> "Network":
 
 
 @contextmanager
-def passes(net: "Network") -> Iterator[Passes]:
+def passes(net: "Network", x: Array, batch: int, epochs: int) -> Iterator[Passes]:
     """The passes of `net`, which fill `net.grads`, on as many cores as are useful."""
     if not is_shareable(net):
         yield _for_training(net)
         return
-    with crew() as threads:
-        team = Team([_for_training(net) for _ in range(threads.size)], threads)
-        try:
-            yield team
-        finally:
-            team.abandon()  # Ctrl-C can come at any line
+    with cores() as allowed:
+        size = min(allowed, batch // FEWEST)
+        if size < 2 or len(x) * epochs < WORTHWHILE:
+            yield _for_training(net)
+            return
+        with team(net, _for_training, size, batch, trial(net, x[:2])) as leader:
+            yield leader

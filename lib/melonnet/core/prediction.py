@@ -1,5 +1,7 @@
 """Running a network outside training: in bounded memory, and rightly or not at all."""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from functools import reduce
 from typing import TYPE_CHECKING
 
@@ -8,7 +10,7 @@ import numpy as np
 from melonnet.core.images.normalisation import BatchNorm
 from melonnet.core.layer import Array
 from melonnet.core.passes import is_shareable, sample_axis, stand_in, take, turn
-from melonnet.core.threads import crew
+from melonnet.core.threads import cores
 
 if TYPE_CHECKING:
     from melonnet.core.flat import FlatParameters
@@ -82,10 +84,12 @@ def _through(net: "Network", layers: slice, chunks: list[Array]) -> list[Array]:
 
     if len(chunks) == 1 or not is_shareable(net):
         return work(chunks)
-    with crew() as threads:
-        each = -(-len(chunks) // threads.size)
+    with cores() as threads, ThreadPoolExecutor(threads) as pool:
+        each = -(-len(chunks) // threads)
         shares = [chunks[i : i + each] for i in range(0, len(chunks), each)]
-        return [result for share in threads.map(work, shares) for result in share]
+        # The context holds np.errstate.
+        theirs = [pool.submit(copy_context().run, work, share) for share in shares[1:]]
+        return work(shares[0]) + [x for future in theirs for x in future.result()]
 
 
 def mean_error(net: "Network", z: Array, y: Array) -> Array:

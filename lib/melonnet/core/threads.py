@@ -1,17 +1,12 @@
-"""Sharing work between the cores.
+"""Taking the cores over from BLAS.
 
 BLAS can spread only the matrix products, and its threads stall badly when another
-program wants a core. Python threads, each with some of the samples, spread all of the
-work, since NumPy lets go of the interpreter's lock while it computes.
+program wants a core. Giving each core some of the samples spreads all of the work.
 """
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
-from contextvars import copy_context
+from contextlib import ExitStack
 from functools import cache
-from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
@@ -48,22 +43,6 @@ class _BlasLimit:
 _LIMIT = _BlasLimit()
 
 
-class Crew:
-    """`size` threads, of which the caller's is the first."""
-
-    def __init__(self, size: int, pool: ThreadPoolExecutor) -> None:
-        self.size, self.pool = size, pool
-
-    def map(self, work: Callable[..., Any], *arguments: Iterable[Any]) -> list[Any]:
-        """Like `map`, with all the calls running at once."""
-        mine, *theirs = zip(*arguments, strict=True)
-        # The context holds np.errstate.
-        others = [self.pool.submit(copy_context().run, work, *one) for one in theirs]
-        return [work(*mine), *(other.result() for other in others)]
-
-
-@contextmanager
-def crew() -> Iterator[Crew]:
-    """As many threads as BLAS was allowed, with BLAS held to one meanwhile."""
-    with _LIMIT as size, ThreadPoolExecutor(size) as pool:
-        yield Crew(size, pool)
+def cores() -> _BlasLimit:
+    """Entering gives as many cores as BLAS was allowed, and holds BLAS to one."""
+    return _LIMIT

@@ -51,23 +51,22 @@ def train(
     progress    False hides the progress bar, and a text names it
     """
     rng, lr = np.random.default_rng(seed), optimizer.lr
-    with passes(net) as bp:
-        x, y = inputs.for_training(net, x, y, optimizer, epochs, tradeoff)
-        batches = Batches(net, x, y, batch_size, sampling, rng)
-        record = Record(net, x, y, batches, monitor, target, patience, callback)
-        optimizer.attach(net.params)
-        with record.running(epochs, progress):
-            for epoch in range(epochs):  # the book's figure 5.8
-                for x_k, y_k, n in batches:
-                    z = bp.forward(augment(x_k, rng) if augment else x_k)  # (5.3)
-                    bp.backward(net.loss.gradient(z, y_k) / n)  # (5.10), (5.15)
-                    grad = net.grads
-                    if tradeoff < 1:
-                        grad = tradeoff * grad + 2 * (1 - tradeoff) * net.params
-                    if schedule:
-                        lr = optimizer.lr * schedule(epoch + batches.progress, epochs)
-                    optimizer.step(net.params, grad, lr)  # (5.11) to (5.14)
-                    record.add(z)
-                if record.should_stop():
-                    break
+    x, y = inputs.for_training(net, x, y, optimizer, epochs, tradeoff)
+    batches = Batches(net, x, y, batch_size, sampling, rng)
+    record = Record(net, x, y, batches, monitor, target, patience, callback)
+    optimizer.attach(net.params)
+    with record.running(epochs, progress), passes(net, x, batches.size, epochs) as bp:
+        for epoch in range(epochs):  # the book's figure 5.8
+            for x_k, y_k, n in batches:
+                z = bp.forward(augment(x_k, rng) if augment else x_k)  # (5.3)
+                bp.backward(net.loss.gradient(z, y_k) / n)  # (5.10) and (5.15)
+                grad = net.grads
+                if tradeoff < 1:  # (5.17)
+                    grad = tradeoff * grad + 2 * (1 - tradeoff) * net.params
+                if schedule:
+                    lr = optimizer.lr * schedule(epoch + batches.progress, epochs)
+                optimizer.step(net.params, grad, lr)  # (5.11) to (5.14)
+                record.add(z)
+            if record.should_stop():
+                break
     return record.history()

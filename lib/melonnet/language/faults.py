@@ -24,7 +24,7 @@ def fixed_parts(text: str) -> dict[str, set[str]]:
     ]:
         parts = (WORDS_IN_FORMULA.sub("", part) for part in pattern.findall(text))
         found[kind] = {" ".join(part.split()) for part in parts}
-        text = pattern.sub(" ", text)
+        text = pattern.sub("_", text)
     return found
 
 

@@ -31,7 +31,9 @@ def labels(notebook: NotebookNode, known: Sequence[str]) -> Iterator[str]:
             yield from (text for group in groups for text in group if _is_wordy(text))
     for node in nodes:
         match node:
-            case ast.keyword(value=ast.Tuple(elts=[_, _, ast.Constant(value=str(start))])):
+            case ast.keyword(
+                value=ast.Tuple(elts=[_, _, ast.Constant(value=str(start))])
+            ):
                 groups = [texts for texts in map(_texts, nodes) if start in texts]
                 yield from (t for group in groups for t in group if _is_wordy(t))
 
