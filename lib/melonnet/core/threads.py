@@ -5,10 +5,13 @@ program wants a core. Giving each core some of the samples spreads all of the wo
 """
 
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+_taken: list[int] = []
 
 
 @cache
@@ -16,33 +19,21 @@ def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")  # takes milliseconds
 
 
-class _BlasLimit:
-    """BLAS has one setting for the process. The first user lowers it, the last one
-    to leave puts it back."""
+@contextmanager
+def cores() -> Iterator[int]:
+    """As many cores as BLAS was allowed, with BLAS held to one meanwhile.
 
-    def __init__(self) -> None:
-        self.lock, self.undo = threading.Lock(), ExitStack()
-        self.users, self.threads = 0, 1
-
-    def __enter__(self) -> int:
-        with self.lock:
-            if not self.users:
-                allowed = [library["num_threads"] for library in _blas().info()]
-                self.threads = min(allowed, default=1)
-                self.undo.enter_context(_blas().limit(limits=1))
-            self.users += 1
-            return self.threads
-
-    def __exit__(self, *error: object) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.undo.close()
-
-
-_LIMIT = _BlasLimit()
-
-
-def cores() -> _BlasLimit:
-    """Entering gives as many cores as BLAS was allowed, and holds BLAS to one."""
-    return _LIMIT
+    That setting belongs to the whole process, so only the main thread changes it.
+    """
+    if threading.current_thread() is not threading.main_thread():
+        yield 1
+    elif _taken:
+        yield _taken[0]
+    else:
+        allowed = [library["num_threads"] for library in _blas().info()]
+        try:
+            _taken.append(min(allowed, default=1))
+            with _blas().limit(limits=1):
+                yield _taken[0]
+        finally:
+            _taken.clear()
