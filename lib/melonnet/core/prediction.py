@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from melonnet.core.flat import FlatParameters
     from melonnet.core.network import Network
 
-ROWS, IMAGES = 512, 64  # predicted at a time. So few images stay in the cache
+ROWS, IMAGES = 512, 48  # predicted at a time. So few images stay in the cache
 MEASURED = 1000  # samples from which batch normalisation takes its statistics
 
 

@@ -54,7 +54,7 @@ class Conv(Layer):
 
     def backward(self, grad: Array) -> Array:
         self.fill_grads(grad)
-        return fold(self._w.mT @ self._grad, self.shapes["w"][-1], grad.shape[-1])
+        return fold(self._w, self._grad, self.shapes["w"][-1], grad.shape[-1])
 
 
 def unfold(x: Array, k: int) -> Array:
@@ -84,13 +84,17 @@ def _swapped(w: Array) -> Array:
     return rows.swapaxes(-3, -2).copy().view(w.dtype)
 
 
-def fold(grad: Array, k: int, n: int) -> Array:
-    """The derivative of `unfold`: each pixel adds up the gradients of its copies."""
+def fold(w: Array, grad: Array, k: int, n: int) -> Array:
+    """The derivative of `w @ unfold(x)`: each pixel adds up its copies' gradients.
+
+    Taking one row of windows at a time keeps the work in the cache.
+    """
     *outer, rows, _, run = grad.shape
-    grad = grad.reshape(*outer, rows, k, -1, k, run)
-    shifts = np.zeros((*outer, rows + k - 1, *grad.shape[-3:]), grad.dtype)
-    for i in range(k):
-        shifts[..., i : i + rows, :, :, :] += grad[..., i, :, :, :]
+    back, line = w[..., 0, :, :].mT, w.shape[-1] // k
+    shifts = np.zeros((*outer, (rows + k - 1) * line, run), grad.dtype)
+    for r in range(rows):
+        shifts[..., r * line : (r + k) * line, :] += back @ grad[..., r, :, :]
+    shifts = shifts.reshape(*outer, rows + k - 1, -1, k, run)
     lines = np.zeros((*shifts.shape[:-2], run + (k - 1) * n), grad.dtype)
     for j in range(k):
         lines[..., j * n : j * n + run] += shifts[..., j, :]

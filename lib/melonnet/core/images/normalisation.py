@@ -35,16 +35,16 @@ class BatchNorm(Layer):
         size = lines.size // lines.shape[1]
         self._centred = c = lines - self.whole_batch(_sums(lines) / size)
         self._sigma = np.sqrt(self.whole_batch(_sums(c, c) / size) + EPSILON)
-        return self._scaled(c, self._sigma).reshape(x.shape)
+        slope = self.params["gain"] / self._sigma
+        return _affine(c, slope, -self.params["theta"]).reshape(x.shape)
 
     def backward(self, grad: Array) -> Array:
         g, c = self._lines(grad), self._centred
         sums = np.array([_sums(g), _sums(g, c) / self._sigma])
         self.grads["theta"][...], self.grads["gain"][...] = -sums[0], sums[1]
         mean_g, mean_g_x_hat = self.whole_batch(sums / (g.size // g.shape[1]))
-        out = c * (-mean_g_x_hat / self._sigma)
+        out = _affine(c, -mean_g_x_hat / self._sigma, -mean_g)
         out += g
-        out -= mean_g
         out *= self.params["gain"] / self._sigma
         return out.reshape(grad.shape)
 
@@ -60,7 +60,9 @@ class BatchNorm(Layer):
         self.sigma = np.sqrt(np.sum(squares, axis=0) / size + EPSILON)
 
     def predict(self, x: Array) -> Array:
-        return self._scaled(self._lines(x) - self.mean, self.sigma).reshape(x.shape)
+        lines, slope = self._lines(x), self.params["gain"] / self.sigma
+        offset = -slope * self.mean - self.params["theta"]
+        return _affine(lines, slope, offset).reshape(x.shape)
 
     def _lines(self, x: Array) -> Array:
         """(height, channels, width · n)."""
@@ -71,10 +73,12 @@ class BatchNorm(Layer):
             )
         return x.reshape(*x.shape[:2], -1)
 
-    def _scaled(self, centred: Array, sigma: Array) -> Array:
-        out = centred * (self.params["gain"] / sigma)
-        out -= self.params["theta"]
-        return out
+
+def _affine(x: Array, slope: Array, offset: Array) -> Array:
+    """slope · x + offset, for each channel. NumPy is quicker with whole rows."""
+    out = x * slope.repeat(x.shape[-1], axis=1)
+    out += offset.repeat(x.shape[-1], axis=1)
+    return out
 
 
 def _sums(a: Array, b: Array | None = None) -> Array:
