@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from melonnet.core.layer import Array, Layer
+from melonnet.core.products import batch_sum, product
 
 
 class Dense(Layer):
@@ -22,15 +23,15 @@ class Dense(Layer):
 
     def forward(self, x: Array) -> Array:
         self._b = x  # (..., n, inputs)
-        beta = x @ self.params["w"]  # (..., n, outputs)
+        beta = product(x, self.params["w"])  # (..., n, outputs)
         return beta - self.params["theta"] if self.threshold else beta
 
     def fill_grads(self, grad: Array) -> None:
         """∂E/∂w_hj = b_h ∂E/∂β_j and ∂E/∂θ_j = −∂E/∂β_j, summed over the batch."""
-        np.matmul(self._b.mT, grad, out=self.grads["w"])
+        product(self._b.mT, grad, out=self.grads["w"])
         if self.threshold:
-            self.grads["theta"][...] = -grad.sum(axis=-2, keepdims=True)
+            self.grads["theta"][...] = -batch_sum(grad)
 
     def backward(self, grad: Array) -> Array:
         self.fill_grads(grad)
-        return grad @ self.params["w"].mT  # ∂E/∂b_h = Σ_j w_hj ∂E/∂β_j
+        return product(grad, self.params["w"].mT)  # ∂E/∂b_h = Σ_j w_hj ∂E/∂β_j

@@ -60,15 +60,15 @@ class SoftmaxCrossEntropy(Loss):
     def shifted(self, z: Array) -> Array:
         """Subtracting the largest score changes no ŷ, and exp cannot overflow."""
         z = np.asfortranarray(z)  # NumPy reduces a short last axis faster in this order
-        return z - z.max(axis=-1, keepdims=True)
+        return z - np.maximum.reduce(z, axis=-1, keepdims=True)
 
     def output(self, z: Array) -> Array:
         e = np.exp(self.shifted(z))
-        return e / e.sum(axis=-1, keepdims=True)
+        return e / np.add.reduce(e, axis=-1, keepdims=True)
 
     def terms(self, z: Array, y: Array) -> Array:
         z = self.shifted(z)
-        return y * (np.log(np.exp(z).sum(axis=-1, keepdims=True)) - z)
+        return y * (np.log(np.add.reduce(np.exp(z), axis=-1, keepdims=True)) - z)
 
     def gradient(self, z: Array, y: Array) -> Array:
         return self.output(z) - y

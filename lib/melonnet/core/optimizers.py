@@ -72,11 +72,10 @@ class RMSProp(Optimizer):
 
 
 class Adam(Optimizer):
-    """Δv = −η m̂ / (√ŝ + ε), where m and s are running means of g and g².
+    """Δv = −η (m/c₁) / (√(s/c₂) + ε), where m and s are running means of g and g².
 
-    Both start at 0, so at step t they are too small by a factor of 1 − βᵗ, which the
-    hats correct. With `weight_decay`, each step first shrinks v by
-    η · weight_decay · v (AdamW).
+    Both start at 0, so at step t they are too small by the factors c = 1 − βᵗ.
+    With `weight_decay`, each step first shrinks v by η · weight_decay · v (AdamW).
     """
 
     def __init__(
@@ -104,9 +103,8 @@ class Adam(Optimizer):
         self.s += (1 - self.beta2) * grad**2
         if self.t % 128 == 0:  # left to decay, m turns subnormal, which slows some CPUs
             self.m *= np.abs(self.m) > 1e-30
-        m_hat = self.direction(grad) / (1 - self.beta1**self.t)
-        s_hat = self.s / (1 - self.beta2**self.t)
-        params -= m_hat / (np.sqrt(s_hat) + self.eps) * lr
+        c1, c2 = 1 - self.beta1**self.t, 1 - self.beta2**self.t
+        params -= lr / c1 * self.direction(grad) / (np.sqrt(self.s / c2) + self.eps)
 
     def direction(self, grad: Array) -> Array:
         return self.m

@@ -94,8 +94,9 @@ def _through(net: "Network", layers: slice, chunks: list[Array]) -> list[Array]:
 
 def mean_error(net: "Network", z: Array, y: Array) -> Array:
     """E of (5.16) from the scores z, for each replica; infinite in place of NaN."""
-    total = net.loss.terms(z, y).reshape(*net.replica_shape, -1).sum(axis=-1)
-    return np.fmin(total / z.shape[len(net.replica_shape)], np.inf)
+    axis = len(net.replica_shape)
+    total = np.add.reduce(net.loss.terms(z, y), tuple(range(axis, z.ndim)))
+    return np.fmin(total / z.shape[axis], np.inf)
 
 
 def error(net: "Network", x: Array, y: Array) -> Array:

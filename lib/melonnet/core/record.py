@@ -87,11 +87,13 @@ class Record:
     def should_stop(self) -> bool:
         """Close an epoch."""
         net = self.net
-        z, self.scores = np.concatenate(self.scores, len(net.replica_shape)), []
+        z, *more = self.scores
+        z = np.concatenate(self.scores, len(net.replica_shape)) if more else z
+        self.scores.clear()
         error = self.guard.check(prediction.mean_error(net, z, self.batches.targets))
         self.losses.append(error)
         self.move_to(len(self.losses))
-        self.finished |= error == np.inf
+        self.finished = self.finished | (error == np.inf)
         if self.held_out or self.callback:
             prediction.settle(net, self.x)
         if self.held_out:
@@ -104,7 +106,7 @@ class Record:
             self.finished |= error < self.target
         if self.stopper:
             self.finished |= self.stopper.update(error)
-        return bool(self.finished.all())
+        return np.count_nonzero(self.finished) == self.finished.size
 
     def history(self) -> History:
         return History(np.array(self.losses), np.array(self.monitored), self.diverged)

@@ -1,5 +1,7 @@
 """Two reasons to stop early: training has blown up, or has begun to overfit."""
 
+import math
+
 import numpy as np
 
 from melonnet.core.checks import count
@@ -26,9 +28,10 @@ class DivergenceGuard:
 
     def check(self, error: Array) -> Array:
         """The errors, infinite for diverged replicas."""
-        blown = (error >= self.limit) | self.net.diverged
-        if not blown.any():
-            return error
+        blown = error >= self.limit
+        if not np.count_nonzero(blown) and math.isfinite(self.net.params.sum()):
+            return error  # the quick test, for the usual case
+        blown |= self.net.diverged
         self.net.params[blown] = np.nan
         return np.where(blown, np.inf, error)
 

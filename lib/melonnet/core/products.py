@@ -1,0 +1,29 @@
+"""`a @ b` and a sum over the batch, in the forms that cost least on small arrays."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from melonnet.core.layer import Array
+
+SMALL = 4096  # entries of a product
+
+
+def product(a: Array, b: Array, out: Array | None = None) -> Array:
+    """`dot` is the quicker call, but has no replica axis and is slower when large."""
+    if a.ndim != 2 or b.ndim != 2 or a.shape[0] * b.shape[1] > SMALL:
+        return np.matmul(a, b, out)
+    if out is None:
+        return a.dot(b)
+    out[...] = a.dot(b)
+    return out
+
+
+def batch_sum(a: Array) -> Array:
+    """(..., n, k) to (..., 1, k)."""
+    return a if a.shape[-2] == 1 else product(_ones(a.shape[-2], a.dtype), a)
+
+
+@lru_cache(maxsize=16)
+def _ones(n: int, dtype: np.dtype) -> Array:
+    return np.ones((1, n), dtype)
