@@ -294,7 +294,7 @@ def handouts(
 
     from melonnet.workbook.handouts import build
 
-    index = build(notebooks, out.expanduser(), partial(click.echo, err=True))
+    index = build(notebooks, out.expanduser(), partial(click.echo, err=True), lang)
     click.echo(_("Open {path}").format(path=index))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from melonnet import paths
-from melonnet.language import _, current_language
+from melonnet.language import _
 from melonnet.workbook import catalog, document, editions
 from melonnet.workbook.document import about, fingerprint, tags
 from melonnet.workbook.handouts.settings import Settings
@@ -45,13 +45,13 @@ class Lesson:
         return title, subtitle
 
 
-def read(path: Path) -> Lesson:
+def read(path: Path, language: str | None = None) -> Lesson:
     """Raises ValueError, with a message for the user, if the notebook will not do."""
     notebook = document.read(path)
     name, published = _published(path, notebook)
     _refuse_another_edition(path, notebook, published)
-    if about(notebook).get("language", editions.ENGLISH) != current_language():
-        _translate(path, notebook)
+    if language and language != about(notebook).get("language", editions.ENGLISH):
+        _translate(path, notebook, language)
         name, published = _published(path, notebook)
     settings = Settings.of(notebook, published)
     for position, cell in enumerate(notebook.cells, start=1):
@@ -66,15 +66,15 @@ def read(path: Path) -> Lesson:
     return Lesson(path, name, notebook, settings, left_out)
 
 
-def _translate(path: Path, notebook: NotebookNode) -> None:
+def _translate(path: Path, notebook: NotebookNode, language: str) -> None:
     if about(notebook).get("language", editions.ENGLISH) != editions.ENGLISH:
         message = _(
             "{path} is not in English, and pages can only be translated from English. "
             "Use `melonnet update --lang en` in its folder first."
         )
         raise ValueError(message.format(path=path))
-    editions.translate(notebook, current_language())
-    about(notebook).language = current_language()
+    editions.translate(notebook, language)
+    about(notebook).language = language
 
 
 def _published(path: Path, notebook: NotebookNode) -> tuple[str, NotebookNode]:

@@ -8,7 +8,7 @@ from jinja2 import Environment
 from nbconvert import TemplateExporter
 from nbconvert.preprocessors import CoalesceStreamsPreprocessor
 
-from melonnet.language import _
+from melonnet.language import _, speaking
 from melonnet.workbook import claims
 from melonnet.workbook.handouts import cells, folder, layout, lesson, links
 from melonnet.workbook.handouts.cards import Card
@@ -19,16 +19,20 @@ _TURN = re.compile(r'<nav class="turn".*?</nav>', re.DOTALL)
 
 
 def build(
-    notebooks: list[Path], out: Path, warn: Callable[[str], object] = print
+    notebooks: list[Path],
+    out: Path,
+    warn: Callable[[str], object] = print,
+    language: str | None = None,
 ) -> Path:
     """Write the handouts for executed `notebooks` into `out`, and return the index.
 
     Pages of other exercises that are already there stay, and stay in the index. A
     notebook or a file that stands in the way raises ValueError before any is written.
+    Without `language`, each page has its notebook's.
     """
     if not notebooks:
         raise ValueError(_("There are no notebooks to make handouts from."))
-    lessons = [lesson.read(path) for path in notebooks]
+    lessons = [lesson.read(path, language) for path in notebooks]
     exporter = TemplateExporter(
         template_file="exercise.html.j2",
         template_paths=[str(layout.TEMPLATES)],  # never a user's nbconvert templates
@@ -40,7 +44,8 @@ def build(
     fresh = dict(page for one in lessons for page in _pages(one, exporter))
     try:
         earlier = folder.earlier_pages(out)
-        pages = _joined(earlier | fresh, jinja, lessons[0].language)
+        with speaking(lessons[0].language):
+            pages = _joined(earlier | fresh, jinja, lessons[0].language)
         folder.write(pages, earlier, out)
     except OSError as error:
         message = _("Cannot write the handouts to {folder}: {error}")
@@ -54,7 +59,8 @@ def build(
 def _pages(one: Lesson, exporter: TemplateExporter) -> Iterator[tuple[str, str]]:
     for place in ("", WORKSHEETS):
         resources = {"lesson": one, "worksheet": bool(place)}
-        page, _resources = exporter.from_notebook_node(one.notebook, resources)
+        with speaking(one.language):
+            page, _resources = exporter.from_notebook_node(one.notebook, resources)
         yield f"{place}{one.name}.html", page
 
 
