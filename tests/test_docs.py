@@ -19,7 +19,7 @@ from melonnet.workbook.cli import command
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = {
     path.relative_to(ROOT).as_posix(): path.read_text(encoding="utf-8")
-    for pattern in ("README.md", "docs/*.md", "data/*.md", "notebooks/*.md")
+    for pattern in ("README*.md", "docs/*.md", "data/*.md", "notebooks/*.md")
     for path in sorted(ROOT.glob(pattern))
 }
 FENCE = re.compile(r"^ *```(\w*)\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
