@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from melonnet import language
+from melonnet.language import filled
 from melonnet.language.code import translate_code
 from melonnet.language.faults import faults
 from melonnet.language.filled import translate_filled
@@ -53,6 +54,11 @@ def test_an_unfaithful_translation_is_caught(translated, fault):
     assert found.startswith(fault)
 
 
+def forget_catalogs():
+    language.translations.cache_clear()
+    filled._templates.cache_clear()
+
+
 @pytest.fixture
 def catalog(tmp_path, monkeypatch):
     (tmp_path / "a.po").write_text(
@@ -62,10 +68,10 @@ def catalog(tmp_path, monkeypatch):
         encoding="utf-8-sig",  # as Notepad saves it
     )
     monkeypatch.setattr(language, "catalog_folder", lambda name: tmp_path)
-    language.translations.cache_clear()
+    forget_catalogs()
     with language.speaking("zh"):
         yield
-    language.translations.cache_clear()
+    forget_catalogs()
 
 
 def test_only_the_words_for_the_reader_change_in_code(catalog):

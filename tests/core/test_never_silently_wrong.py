@@ -110,6 +110,18 @@ def test_the_blas_limit_is_the_number_of_cores(allowed, monkeypatch):
     assert (len(threads) == 1) == (allowed == 1)
 
 
+def test_a_loss_of_ones_own_needs_no_helper_to_know_it():
+    class Own(SquaredError):
+        pass
+
+    net, expected = cnn(), cnn()
+    net.loss = Own()
+    with threadpool_limits(2):
+        for each in (net, expected):
+            train(each, X, Y, SGD(0.1), epochs=1)
+    np.testing.assert_equal(net.params, expected.params)
+
+
 def test_a_lost_helper_is_reported_and_replaced():
     def kill_helpers(net):
         for process in helpers():

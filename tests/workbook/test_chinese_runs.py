@@ -27,7 +27,7 @@ def test_it_runs_and_matches_its_stored_outputs(exercise, tmp_path):
     path = tmp_path / NOTEBOOKS[exercise].name
     document.save(stored, path)
     job = Job(path, tmp_path, QUICK.get(exercise, {}))
-    job.run(threads=1)
+    job.run(threads=1, wait_for_turn=lambda: None)
     assert job.error is None
     marks = [claim.mark for claim in claims.in_notebook(job.notebook)]
     assert marks.count(claims.HOLDS) >= 3

@@ -16,7 +16,7 @@ import numpy as np
 
 from melonnet.core.images.maps import Images
 from melonnet.core.images.team import team
-from melonnet.core.layer import Array, Layer
+from melonnet.core.layer import Array
 from melonnet.core.threads import cores
 
 if TYPE_CHECKING:
@@ -42,14 +42,14 @@ def take(net: "Network", x: Array, rows: slice | Array) -> Array:
     return x[:, rows] if sample_axis(net, x) else x[rows]
 
 
-def is_ours(layer: Layer) -> bool:
-    return type(layer).__module__.startswith("melonnet.core.")
+def is_ours(part: object) -> bool:
+    return type(part).__module__.startswith("melonnet.core.")
 
 
 def is_shareable(net: "Network") -> bool:
     """Whether cores may share out the samples, and have enough work to gain by it."""
     images = isinstance(net.layers[0], Images) and not net.replica_shape
-    return images and all(map(is_ours, net.layers))
+    return images and all(map(is_ours, [net, *net.layers]))
 
 
 def turn(net: "Network") -> AbstractContextManager[Any]:
@@ -73,7 +73,6 @@ def trial(net: "Network", x: Array) -> Array:
 
 def _for_training(net: "Network") -> "Network":
     """Nothing reads ∂E/∂input at the first layer with parameters, so skip that work."""
-    np.empty(30_000_000, np.uint8)  # once this is freed, glibc reuses smaller blocks
     other = stand_in(net)
     first = next((i for i, layer in enumerate(other.layers) if layer.shapes), 0)
     *before, layer = other.layers[: first + 1]

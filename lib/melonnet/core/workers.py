@@ -6,6 +6,7 @@ threads lose a third of their time in handing each other the interpreter's lock.
 """
 
 import atexit
+import gc
 import os
 import pickle
 import signal
@@ -85,7 +86,9 @@ def serve() -> None:
     """A helper's life. It ends when its pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     line = Line(sys.stdin.buffer, sys.stdout.buffer)
+    gc.freeze()
     with threadpool_limits(1), suppress(EOFError, ChildProcessError):
         while True:
             pickle.load(line.incoming)(line)
+            gc.collect()  # close the job's files before reporting it done
             line.send()

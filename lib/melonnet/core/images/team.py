@@ -34,6 +34,7 @@ class Member:
         self.shared = {name: table[name][0] for name in table.dtype.names or ()}
         self.arrived = memoryview(self.shared["arrived"])
         self.size = len(self.arrived)
+        np.empty(30_000_000, np.uint8)  # after this, glibc reuses freed blocks
         for layer in net.layers:
             if isinstance(layer, BatchNorm):
                 vars(layer)["whole_batch"] = self.pool
@@ -130,7 +131,9 @@ def team(
     ]
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         np.save(file := Path(folder, "shared.npy"), np.zeros(1, layout))
-        jobs: Any = [partial(_follow, net, prepare, file, i) for i in range(1, size)]
+        theirs = net.copy()
+        del theirs.loss  # which may be the caller's own class, unknown to a helper
+        jobs: Any = [partial(_follow, theirs, prepare, file, i) for i in range(1, size)]
         with helpers(jobs) as lines:
             table = np.asarray(np.load(file, "r+"))
             leader = Leader(prepare(net), prepare(net), table, 0, lines)
