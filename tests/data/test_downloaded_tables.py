@@ -128,6 +128,7 @@ def test_arff(read, encoding):
     assert fruit.feature_names == ["net weight", "色泽=dark, dull", "色泽=青绿"]
     assert fruit.data.tolist() == [[1.5, 0, 1], [2.5, 1, 0], [2.5, 0, 1], [4.5, 1, 0]]
     assert fruit.target_names == ["not ripe", "ripe"]
+    assert "row 0" not in fruit.summary and "\n\n" not in fruit.summary
 
 
 def test_a_damaged_arff_is_named(read):

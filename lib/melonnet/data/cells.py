@@ -110,7 +110,8 @@ def find_table(rows: Rows, separator: str, header: int | None) -> tuple:
     names = [cell * headed or f"column {i}" for i, cell in enumerate(table.iloc[0])]
     table.columns = [n + f" ({i})" * (names.count(n) > 1) for i, n in enumerate(names)]
     note = _("Header: row {row}") if headed else _("No header: row {row} is data")
-    return table[int(headed) :].apply(columns.with_gaps), headed, note.format(row=start)
+    note = note.format(row=start) if start else ""  # ARFF's header is in no row
+    return table[int(headed) :].apply(columns.with_gaps), headed, note
 
 
 def _rectangle(rows: Rows, separator: str) -> pd.DataFrame:

@@ -72,7 +72,7 @@ def load_table(
         target_column=label,
         ids=table[ids[0]].fillna("?").tolist() if ids else None,
         frame=pd.concat([*inputs, classes], axis=1),
-        summary="\n".join(lines),
+        summary="\n".join(filter(None, lines)),
     )
 
 
