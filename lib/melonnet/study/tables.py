@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 TABLE_CELL = re.compile(r"(<t[hd](?: [^>]*)?>)([^<]*)")
+# pandas puts the name of an index in a last row of headings, which ends empty.
+NAMED_INDEX = re.compile(r"<th></th>\s*</tr>\s*</thead>")
 
 
 def show_table(table: "DataFrame") -> None:
-    """Display a table whose headings and words follow the notebook's language."""
+    """Display a table whose headings and row labels follow the notebook's language."""
     if current_language() == ENGLISH:
         display(table)
     else:
@@ -24,9 +26,15 @@ def show_table(table: "DataFrame") -> None:
 
 
 def translate_table(markup: str) -> dict[str, str]:
-    """A DataFrame's HTML in the language in use, with a plain form of it."""
+    """A DataFrame's HTML in the language in use, with a plain form of it.
+
+    Values, and the ids in a named index, may be a user's own words, so they stay.
+    """
+    named = NAMED_INDEX.search(markup)
 
     def cell(match: re.Match[str]) -> str:
+        if match[1].startswith("<td") or (named and match.start() >= named.end()):
+            return match[0]
         return match[1] + html.escape(translate_filled(html.unescape(match[2])), False)
 
     markup = TABLE_CELL.sub(cell, markup)
