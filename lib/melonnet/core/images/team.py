@@ -5,12 +5,13 @@ normalisation, where the members pool their means, and in the gradient, which is
 sum of theirs.
 """
 
+import shutil
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -129,8 +130,11 @@ def team(
         ("z", number, (batch, *z.shape[1:])),
         ("grad", number, (batch, *z.shape[1:])),
     ]
-    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        np.save(file := Path(folder, "shared.npy"), np.zeros(1, layout))
+    with ExitStack() as stack:
+        file = Path(mkdtemp(prefix="melonnet-"), "shared.npy")
+        # After Ctrl-C the traceback keeps it mapped, and Windows refuses to delete it.
+        stack.callback(shutil.rmtree, file.parent, ignore_errors=True)
+        np.save(file, np.zeros(1, layout))
         theirs = net.copy()
         del theirs.loss  # which may be the caller's own class, unknown to a helper
         jobs: Any = [partial(_follow, theirs, prepare, file, i) for i in range(1, size)]
