@@ -53,6 +53,10 @@ def explore(draw: Callable[..., Figure], description: str, **controls: tuple) ->
         control.observe(update, "value")
     panel = w.VBox([*inputs.values(), image])
     view = {"version_major": 2, "version_minor": 0, "model_id": panel.model_id}
+    # A caption stays in view while the controls change the figure.
+    description = _("{figure} (With the controls at their starting values.)").format(
+        figure=description
+    )
     show(still, description, {"application/vnd.jupyter.widget-view+json": view})
 
 
