@@ -12,10 +12,18 @@ from melonnet.workbook import console, marking
 _RUNS = "build/runs"
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _exercises = click.argument("exercises", nargs=-1)
-_copys_language = click.option(
-    "--lang",
-    type=click.Choice(list(LOCALES)),
-    help="The notebooks' language. A copy keeps its own if this is left out.",
+_out = partial(click.option, "--out", type=_FOLDER, show_default=True, metavar="DIR")
+_cores = partial(click.option, "--cores", type=click.IntRange(min=1), metavar="N")
+_language = partial(click.option, "--lang", type=click.Choice(list(LOCALES)))
+_timeout = partial(
+    click.option,
+    "--timeout",
+    type=click.IntRange(min=1),
+    show_default=True,
+    metavar="SECONDS",
+)
+_copys_language = _language(
+    help="The notebooks' language. A copy keeps its own if this is left out."
 )
 
 
@@ -177,31 +185,12 @@ def list_(exercises: tuple[str, ...]) -> None:
     metavar="NAME VALUE",
     help="Set a parameter in each exercise that has it. `melonnet list` shows them.",
 )
-@click.option(
-    "--out",
-    type=_FOLDER,
-    default=_RUNS,
-    show_default=True,
-    metavar="DIR",
-    help="Where the executed notebooks go.",
-)
+@_out(default=_RUNS, help="Where the executed notebooks go.")
 @click.option(
     "--strict", is_flag=True, help="Fail if a claim is false or was not measured."
 )
-@click.option(
-    "--timeout",
-    type=click.IntRange(min=1),
-    default=3600,
-    show_default=True,
-    metavar="SECONDS",
-    help="Time limit for each notebook.",
-)
-@click.option(
-    "--cores",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="How many cores to use.  [default: all]",
-)
+@_timeout(default=3600, help="Time limit for each notebook.")
+@_cores(help="How many cores to use.  [default: all]")
 @console.plain_errors()
 def run(
     exercises: tuple[str, ...],
@@ -254,14 +243,7 @@ def run(
 
 @command.command()
 @_exercises
-@click.option(
-    "--out",
-    type=_FOLDER,
-    default="build/handouts",
-    show_default=True,
-    metavar="DIR",
-    help="Where the pages go.",
-)
+@_out(default="build/handouts", help="Where the pages go.")
 @click.option(
     "--from-run",
     type=_FOLDER,
@@ -270,11 +252,7 @@ def run(
     metavar="[DIR]",
     help=f"Render what `melonnet run` wrote to DIR ({_RUNS} if left out).",
 )
-@click.option(
-    "--lang",
-    type=click.Choice(list(LOCALES)),
-    help="The pages' language.  [default: that of the notebooks]",
-)
+@_language(help="The pages' language.  [default: that of the notebooks]")
 @console.plain_errors()
 def handouts(
     exercises: tuple[str, ...], out: Path, from_run: Path | None, lang: str | None
@@ -305,20 +283,9 @@ def handouts(
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
 @_exercises
-@click.option(
-    "--out",
-    type=_FOLDER,
-    default="build/marks",
-    show_default=True,
-    metavar="DIR",
-    help="Where marks.csv, report.html and feedback/ go.",
-)
-@click.option(
-    "--timeout",
-    type=click.IntRange(min=1),
+@_out(default="build/marks", help="Where marks.csv, report.html and feedback/ go.")
+@_timeout(
     default=marking.SECONDS,
-    show_default=True,
-    metavar="SECONDS",
     help="Time limit for each check, and for each statement of a student's.",
 )
 @click.option(
@@ -337,15 +304,8 @@ def handouts(
     metavar="N",
     help="Chooses the inputs on which the answers are tried.",
 )
-@click.option(
-    "--cores",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="How many students to mark at once.  [default: one for each core]",
-)
-@click.option(
-    "--lang",
-    type=click.Choice(list(LOCALES)),
+@_cores(help="How many students to mark at once.  [default: one for each core]")
+@_language(
     default=ENGLISH,
     show_default=True,
     help="The language of the report and the feedback. Submissions may be in either.",
