@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from melonnet import files
 from melonnet.language import _
 from melonnet.workbook import catalog
 from melonnet.workbook.handouts import outputs
@@ -48,24 +49,11 @@ def write(pages: Mapping[str, str], earlier: Mapping[str, str], out: Path) -> No
                 "Move it, or choose another folder with --out."
             )
             raise ValueError(message.format(path=path))
-    _write_together({out / name: content for name, content in contents.items()})
+    for name in contents:
+        (out / name).parent.mkdir(parents=True, exist_ok=True)
+    files.write_together({out / name: content for name, content in contents.items()})
     for name in ours - new.keys():
         (out / name).unlink()
-
-
-def _write_together(contents: Mapping[Path, bytes]) -> None:
-    """Replace no file until all are drafted, so that a full disk changes nothing."""
-    # Beside their targets: a file from a temporary folder stays private on Windows.
-    drafts = {path: path.with_name(f".{path.name}.draft") for path in contents}
-    try:
-        for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(contents[path])
-        for path, draft in drafts.items():
-            draft.replace(path)
-    finally:
-        for draft in filter(Path.exists, drafts.values()):
-            draft.unlink()
 
 
 def _holds(path: Path, content: bytes) -> bool:
