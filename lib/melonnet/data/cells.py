@@ -1,14 +1,12 @@
 """Read the cells of a text, xlsx or ARFF file, and find the table among them."""
 
 import csv
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
 from statistics import mode
-from typing import Any
 
 import arff
 import charset_normalizer
@@ -66,7 +64,7 @@ def _collect(source: Iterable[tuple[int, Iterable]]) -> Rows:
     return rows
 
 
-def _split(lines: Iterable[str], separator: str) -> Any:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (" ".join(line.split()) + "\n" for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
@@ -74,8 +72,8 @@ def _split(lines: Iterable[str], separator: str) -> Any:
 
 def _agreement(lines: list[str], separator: str) -> int:
     """How many lines the separator splits into the same number of cells."""
-    widths = Counter(len(next(_split([line], separator))) for line in lines)
-    return max((n for width, n in widths.items() if width > 1), default=0)
+    widths = [len(next(_split([line], separator))) for line in lines]
+    return max(map(widths.count, set(widths) - {0, 1}), default=0)
 
 
 def _numbered(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -85,7 +83,7 @@ def _numbered(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[
             if row == ["\0"]:  # the end was reached outside any quotes
                 return
             yield end, row
-            start, end = end, reader.line_num + 1
+            start, end = end, reader.line_num + 1  # type: ignore[attr-defined]
     message = _("a quote that opens in row {row} or the next one is never closed.")
     raise ValueError(message.format(row=start))
 

@@ -5,7 +5,6 @@ import unicodedata
 from collections import Counter
 from statistics import mode
 
-import numpy as np
 import pandas as pd
 
 from melonnet.language import _
@@ -125,6 +124,6 @@ def numbers(column: pd.Series, decimal: str) -> tuple[pd.Series, str]:
     doubt = _("{value} may hold thousands or decimals. Write no thousands separators.")
     refuse(column, column.isin(marked), doubt)
     values = column.map({c: float(d.replace(",", ".")) for c, d in digits.items()})
-    lost_point = column.isin([c for c in found if re.fullmatch(r"-?0+[1-9]\d*", c)])
-    refuse(column, (lost_point & (values % 1 > 0).any()) | np.isinf(values), slip)
+    lost = column.isin([c for c in found if re.fullmatch(r"-?0+[1-9]\d*", c)])  # 0264
+    refuse(column, (lost & (values % 1 > 0).any()) | abs(values).eq(float("inf")), slip)
     return values, units.mode()[0]

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from melonnet.language import _
 
+UsersPath = str | os.PathLike[str]
+
 
 @contextmanager
-def reading(path: str | os.PathLike[str]) -> Iterator[Path]:
+def reading(path: UsersPath) -> Iterator[Path]:
     """Give a path that exists. Any error becomes a ValueError that names the file."""
     text = os.fspath(path).strip('"')  # Windows copies a path with quotes round it
     file = Path(text).expanduser()

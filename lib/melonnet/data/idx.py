@@ -2,7 +2,6 @@
 
 import gzip
 import math
-import os
 import re
 from pathlib import Path
 
@@ -10,13 +9,13 @@ import numpy as np
 
 from melonnet.core.checks import choose
 from melonnet.core.layer import Array
-from melonnet.data.files import reading
+from melonnet.data.files import UsersPath, reading
 from melonnet.language import _
 
 MAX_MEGABYTES = 250  # of one file, unpacked
 
 
-def read_idx_folder(folder: str | os.PathLike[str], split: str) -> tuple[Array, Array]:
+def read_idx_folder(folder: UsersPath, split: str) -> tuple[Array, Array]:
     """The "train" or "test" images, (n, h, w) float32 in [0, 1], and their labels."""
     words = choose("split", split, {"train": "train", "test": "t10k|test"})
     with reading(folder) as path:

@@ -1,6 +1,5 @@
 """Prepare a photo or a drawing of one digit as MNIST's digits were prepared."""
 
-import os
 import warnings
 from pathlib import Path
 
@@ -9,13 +8,13 @@ from PIL import Image, ImageOps
 from scipy import ndimage
 
 from melonnet.core.layer import Array
-from melonnet.data.files import reading
+from melonnet.data.files import UsersPath, reading
 from melonnet.data.ink import SIZE, find_digit, stroke_width
 from melonnet.language import _
 
 STROKE = 0.11  # a thinner line is widened to this part of the digit's size, as in MNIST
 
-Picture = str | os.PathLike[str] | Image.Image
+Picture = UsersPath | Image.Image
 
 
 def read_digit(path: Picture) -> Array:
@@ -47,7 +46,7 @@ def open_grey(path: Picture) -> Image.Image:
     return _resize(picture.convert("L"), SIZE, Image.Resampling.BICUBIC)
 
 
-def _open(path: str | os.PathLike[str]) -> Image.Image:
+def _open(path: UsersPath) -> Image.Image:
     with reading(path) as file, file.open("rb") as source, warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about large pictures and damaged tags
         try:

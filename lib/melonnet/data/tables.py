@@ -1,7 +1,5 @@
 """Turn a user's classification table into inputs and classes."""
 
-import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from textwrap import shorten
@@ -10,14 +8,14 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from melonnet.data import cells, columns
-from melonnet.data.files import reading
+from melonnet.data.files import UsersPath, reading
 from melonnet.language import _
 
 Notes = dict[str, list[str]]  # each line of the summary, and the {names} for it
 
 
 def load_table(
-    path: str | os.PathLike[str],
+    path: UsersPath,
     target: str | int | None = None,
     *,
     drop: str | int | Iterable[str | int] = (),
@@ -91,7 +89,7 @@ def _find(table: pd.DataFrame, wanted: object) -> str:
 
 def _select(table: pd.DataFrame, names: object) -> list[str]:
     if not isinstance(names, Iterable) or isinstance(names, str):
-        names = re.findall(r"[^,，\s][^,，]*", str(names))
+        names = filter(None, map(str.strip, str(names).replace("，", ",").split(",")))
     return [_find(table, name) for name in names]
 
 
