@@ -14,7 +14,7 @@ PRIVATE_FIELDS = {"TASKS", "also_right", "outcome", "reference", "right_answers"
 PRIVATE_FIELDS |= {"solution"}
 ANSWERS = re.compile(r"""\banswers\(\s*["']\d""")
 READY_MADE = {"train", "SOM", "numerical_gradient"}
-# In nodes of syntax. Honest answers to a shorter task look alike.
+# In nodes of syntax. Honest answers to a shorter task, or of one line, look alike.
 SHORTEST_COPY, SHORTEST_RENAMED_COPY = 20, 100
 SHORTEST_COMMENT = 20  # characters
 
@@ -99,7 +99,8 @@ def _is_copy(solution: str, stub: str, code: str, own: list[Statement]) -> bool:
     for named, shortest in [(True, SHORTEST_COPY), (False, SHORTEST_RENAMED_COPY)]:
         ours, given = (_lines([ast.parse(text)], named) for text in (solution, stub))
         lines, theirs = ours - given, _lines([s.node for s in own], named)
-        if sum(map(len, lines.elements())) >= shortest and lines <= theirs:
+        is_long = lines.total() > 1 and sum(map(len, lines.elements())) >= shortest
+        if is_long and lines <= theirs:
             return True
     return False
 
