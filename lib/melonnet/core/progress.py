@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
+from melonnet.language import _
+
 T = TypeVar("T")
 
 OPTIONS: dict[str, object] = {"delay": 2.0, "leave": False}  # passed to tqdm
@@ -21,7 +23,7 @@ def meter(epochs: int, name: bool | str) -> Iterator[Callable[[float], object]]:
     if not name:
         yield lambda done: None
         return
-    title = name if isinstance(name, str) else None
+    title = _(name) if isinstance(name, str) else None
     layout = "{l_bar}{bar}| epoch {n:.1f}/{total} [{elapsed}<{remaining}]"
     with tqdm(total=epochs, desc=title, bar_format=layout, **OPTIONS) as shown:
         yield lambda done: shown.update(done - shown.n)

@@ -81,7 +81,7 @@ class Record:
     def add(self, z: Array) -> None:
         """One pass over a whole epoch's scores is quicker than a sum at each step."""
         self.scores.append(z)
-        if not len(self.scores) % 16:
+        if not len(self.scores) % 8:
             self.move_to(len(self.losses) + self.batches.progress)
 
     def should_stop(self) -> bool:
