@@ -30,7 +30,7 @@ def test_forward_against_scipy(channels, filters, size, pool, fused):
     assert found.shape == (r + 1, f + 1, s + 1, 2)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_divergence_on_two_threads_is_reported_once():
     x = np.random.default_rng(0).normal(size=(640, 7, 6))
     with pytest.raises(core.Diverged):

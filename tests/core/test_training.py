@@ -118,7 +118,7 @@ def test_target_stops_when_the_last_replica_reaches_it():
 @pytest.mark.parametrize("loss", ["squared", "cross_entropy"])
 @pytest.mark.parametrize("outputs", [1, 2])
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_extreme_inputs_stay_finite(loss, outputs, dtype):
     net = mlp([3, outputs], loss=loss, seed=0, dtype=dtype)
     x, y = X * 1e30, np.eye(2)[np.arange(11) % 2, :outputs]

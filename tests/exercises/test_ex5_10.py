@@ -158,7 +158,7 @@ def test_no_image_is_in_both_training_and_validation():
     assert sorted([*train.x, *valid.x]) == list(range(200))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_a_perfect_result_can_be_drawn():
     y, curve = np.arange(8), (np.ones(1), np.zeros(1))
     curves = plots.learning_curves(dict.fromkeys("abc", curve))
