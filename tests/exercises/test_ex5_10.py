@@ -9,7 +9,7 @@ from scipy.signal import correlate2d
 
 from melonnet import core
 from melonnet.core import Conv, Dense, Flatten, Images, ReLU
-from melonnet.exercises.ex5_10 import image_sets, networks, plots, saved, stages
+from melonnet.exercises.ex5_10 import image_sets, networks, photos, plots, saved, stages
 from melonnet.exercises.ex5_10 import your_turn as turn
 from melonnet.study.figures import png
 from melonnet.study.practice import mark
@@ -164,3 +164,8 @@ def test_a_perfect_result_can_be_drawn():
     curves = plots.learning_curves(dict.fromkeys("abc", curve))
     for fig in (curves, plots.mistakes(IMAGES, y, y), plots.confusion(y, y, y + 5)):
         assert png(fig, 0.5).startswith(b"\x89PNG")
+
+
+def test_a_refused_photo_does_not_stop_the_lesson():
+    blank = photos.simulate(np.zeros((28, 28), np.float32), np.random.default_rng(0))
+    assert np.array_equal(photos.prepare(blank), np.zeros((28, 28)))

@@ -1,9 +1,10 @@
-"""Simulated photos of handwriting, and the simplest way to make an input of one."""
+"""Simulated photos of handwriting, and two ways to make an input of one."""
 
 import numpy as np
 from PIL import Image, ImageOps
 
 from melonnet.core.layer import Array
+from melonnet.data.pictures import read_digit
 
 WIDTH, HEIGHT = 160, 120
 
@@ -27,3 +28,11 @@ def resize(photo: Image.Image) -> Array:
     """The whole photo in 28×28 pixels, from 0 at its lightest to 1 at its darkest."""
     small = photo.resize((28, 28), Image.Resampling.BOX)
     return 1 - np.asarray(ImageOps.autocontrast(small), np.float32) / 255
+
+
+def prepare(photo: Image.Image) -> Array:
+    """`read_digit`. A photo that it refuses stays in the experiment, as a blank."""
+    try:
+        return read_digit(photo)
+    except ValueError:
+        return np.zeros((28, 28), np.float32)
