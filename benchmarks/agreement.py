@@ -31,7 +31,7 @@ def gap(net: core.Network, shape: tuple[int, ...]) -> float:
 
 
 def check() -> str:
-    passes.WORTHWHILE = 0  # share even these three batches between the cores
+    passes.IMAGES = passes.UPDATES = 0  # share even these three batches between the cores
     kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
     lines = [
         f"BLAS kernels: {', '.join(kernels) or 'unknown'}. "

@@ -24,6 +24,7 @@ from melonnet.core import (
     Tanh,
     mlp,
     passes,
+    prediction,
     train,
 )
 from melonnet.core.optimizers import OPTIMIZERS
@@ -71,13 +72,14 @@ def blas_threads():
 @pytest.fixture(scope="module", autouse=True)
 def even_small_jobs_are_shared():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(passes, "WORTHWHILE", 0)
+        patch.setattr(passes, "IMAGES", 0)
+        patch.setattr(prediction, "PIXELS", 0)
         yield
 
 
 def helpers():
     alive = [p for p in psutil.Process().children() if p.status() != "zombie"]
-    return [p for p in alive if "core.workers" in str(p.cmdline())]
+    return [p for p in alive if "parallel.workers" in str(p.cmdline())]
 
 
 @pytest.mark.parametrize("extra", [Tanh, Scale, Centre])

@@ -7,7 +7,7 @@ import numpy as np
 from melonnet.core.checks import choose, count
 from melonnet.core.layer import Array
 from melonnet.core.network import Network
-from melonnet.core.passes import sample_axis
+from melonnet.core.stand_ins import sample_axis
 
 # Each gives the rows of one epoch, in order, from the m rows (of every replica).
 SAMPLINGS: dict[str, Callable[[Array, np.random.Generator], Array]] = {

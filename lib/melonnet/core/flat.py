@@ -2,7 +2,8 @@
 
 import copy
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from math import prod
 from typing import Any, Self
 
@@ -55,6 +56,18 @@ class FlatParameters:
                 full = (*self.replica_shape, *shape)
                 layer.params[name] = self.params[span].reshape(full)
                 layer.grads[name] = self.grads[span].reshape(full)
+
+    @contextmanager
+    def moved_to(self, params: Array, grads: Array) -> Iterator[None]:
+        """Work in these arrays for a while, and then bring their values back."""
+        own, own_grads = self.params, self.grads
+        params[...] = own
+        try:
+            self.bind(params, grads)
+            yield
+        finally:
+            own[...], own_grads[...] = params, grads
+            self.bind(own, own_grads)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Pickling and copying turn views into copies, so tie them together again."""

@@ -14,7 +14,7 @@ from melonnet.core.losses import (
     SquaredError,
 )
 from melonnet.core.optimizers import Optimizer
-from melonnet.core.passes import sample_axis, take, trial
+from melonnet.core.stand_ins import sample_axis, take, trial
 
 if TYPE_CHECKING:
     from melonnet.core.network import Network

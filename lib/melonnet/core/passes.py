@@ -1,30 +1,27 @@
-"""Forward and backward passes that are quick, and safe to run side by side.
+"""Choosing the quickest way through a training. Every way does the same maths."""
 
-A layer keeps its last input, so each pass works on stand-ins: shallow copies of the
-layers, which share their parameters. Nothing of the data then stays in the network.
-We cannot know what a learner's own layer keeps, or whether it mixes the samples of a
-batch. So a network that has one runs as it is: whole batches, one pass at a time.
-"""
-
-import copy
-import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from typing import TYPE_CHECKING, Any, Protocol
+from contextlib import ExitStack, contextmanager
+from typing import Protocol
 
 import numpy as np
 
-from melonnet.core.images.maps import Images
-from melonnet.core.images.team import team
+from melonnet.core.activations import Activation
+from melonnet.core.batches import Batches
+from melonnet.core.dense import Dense
 from melonnet.core.layer import Array
-from melonnet.core.threads import cores
-
-if TYPE_CHECKING:
-    from melonnet.core.network import Network
+from melonnet.core.network import Network
+from melonnet.core.optimizers import Optimizer, Rate
+from melonnet.core.parallel.by_inputs import by_inputs
+from melonnet.core.parallel.by_samples import by_samples
+from melonnet.core.parallel.threads import cores
+from melonnet.core.stand_ins import WIDE, for_training, is_ours, is_shareable, trial
 
 FEWEST = 16  # images of a batch for each process
-WORTHWHILE = 8000  # images in all, below which a process is not worth starting
-_ONE_AT_A_TIME = threading.RLock()
+# A helper takes a fifth of a second to start. These jobs are long enough to repay it.
+IMAGES, UPDATES = 8000, 1e8  # in all epochs; updates of a single weight
+LARGEST = 5e6  # weights of a shared layer, since each process is sent a copy
+MANY, TINY = 64, 2500  # replicas, and the parameters of each
 
 
 class Passes(Protocol):
@@ -33,66 +30,51 @@ class Passes(Protocol):
     def backward(self, grad: Array) -> None: ...
 
 
-def sample_axis(net: "Network", x: Array) -> int:
-    """1 if each replica has its own samples, else 0."""
-    return x.ndim - len(net.layers[0].input_shape) - 1
-
-
-def take(net: "Network", x: Array, rows: slice | Array) -> Array:
-    return x[:, rows] if sample_axis(net, x) else x[rows]
-
-
-def is_ours(part: object) -> bool:
-    return type(part).__module__.startswith("melonnet.core.")
-
-
-def is_shareable(net: "Network") -> bool:
-    """Whether cores may share out the samples, and have enough work to gain by it."""
-    images = isinstance(net.layers[0], Images) and not net.replica_shape
-    return images and all(map(is_ours, [net, *net.layers]))
-
-
-def turn(net: "Network") -> AbstractContextManager[Any]:
-    return nullcontext() if all(map(is_ours, net.layers)) else _ONE_AT_A_TIME
-
-
-def stand_in(net: "Network") -> "Network":
-    other = object.__new__(type(net))
-    vars(other).update(vars(net))
-    other.layers = [copy.copy(x) if is_ours(x) else x for x in net.layers]
-    return other
-
-
-def trial(net: "Network", x: Array) -> Array:
-    """`forward`, leaving no trace."""
-    # Once woken, a BLAS thread keeps another core busy for a tenth of a second.
-    asleep = cores() if is_shareable(net) else nullcontext()
-    with turn(net), asleep, np.errstate(all="ignore"):
-        return stand_in(net).forward(x)
-
-
-def _for_training(net: "Network") -> "Network":
-    """Nothing reads ∂E/∂input at the first layer with parameters, so skip that work."""
-    other = stand_in(net)
-    first = next((i for i, layer in enumerate(other.layers) if layer.shapes), 0)
-    *before, layer = other.layers[: first + 1]
-    if all(map(is_ours, [*before, layer])) and hasattr(layer, "fill_grads"):
-        vars(layer)["backward"] = layer.fill_grads
-        for layer in before:
-            vars(layer)["backward"] = lambda grad: None
-    return other
+class Rule(Protocol):
+    def step(self, params: Array, grad: Array, lr: Rate) -> None: ...
 
 
 @contextmanager
-def passes(net: "Network", x: Array, batch: int, epochs: int) -> Iterator[Passes]:
-    """The passes of `net`, which fill `net.grads`, on as many cores as are useful."""
-    if not is_shareable(net):
-        yield _for_training(net)
-        return
-    with cores() as allowed:
-        size = min(allowed, batch // FEWEST)
-        if size < 2 or len(x) * epochs < WORTHWHILE:
-            yield _for_training(net)
-            return
-        with team(net, _for_training, size, batch, trial(net, x[:2])) as leader:
-            yield leader
+def passes(
+    net: Network, optimizer: Optimizer, batches: Batches, epochs: int, plain: bool
+) -> Iterator[tuple[Passes, Rule]]:
+    """What to train with in place of `net` and `optimizer`, which get the results.
+
+    In a `plain` training nothing else reads or writes the parameters or the gradient,
+    so they may move to other memory meanwhile.
+    """
+    samples, batch = batches.m * epochs, batches.size
+    movable = plain and _is_feedforward(net) and is_ours(optimizer)
+    with ExitStack() as stack:
+        if is_shareable(net):
+            size = min(stack.enter_context(cores()), batch // FEWEST)
+            if size > 1 and samples >= IMAGES:
+                z = trial(net, batches.x[:2])
+                yield stack.enter_context(by_samples(net, size, batch, z)), optimizer
+                return
+        elif movable and _has_a_wide_start(net, batch, samples // batch):
+            if (size := min(stack.enter_context(cores()), 4)) > 1:
+                yield stack.enter_context(by_inputs(net, optimizer, size, batch))
+                return
+        elif movable and batch == 1 and _is_many_and_tiny(net):
+            # With the replicas side by side in memory, NumPy's loops are long.
+            arrays = map(np.asfortranarray, (net.params, net.grads))
+            stack.enter_context(net.moved_to(*arrays))
+        yield for_training(net), optimizer
+
+
+def _is_feedforward(net: Network) -> bool:
+    usual = (type(x) is Dense or isinstance(x, Activation) for x in net.layers)
+    return all(usual) and all(map(is_ours, [net, *net.layers]))
+
+
+def _has_a_wide_start(net: Network, batch: int, steps: int) -> bool:
+    """With large batches or large later layers, BLAS's own threads do as well."""
+    weights = net.layers[0].params["w"].size
+    wide = not net.replica_shape and max(WIDE, 0.7 * net.params.size) <= weights
+    return wide and batch <= 128 and weights <= LARGEST and weights * steps >= UPDATES
+
+
+def _is_many_and_tiny(net: Network) -> bool:
+    replicas, parameters = np.atleast_2d(net.params).shape
+    return replicas >= MANY and parameters <= TINY

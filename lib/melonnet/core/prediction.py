@@ -1,22 +1,20 @@
 """Running a network outside training: in bounded memory, and rightly or not at all."""
 
-from concurrent.futures import ThreadPoolExecutor
-from contextvars import copy_context
-from functools import reduce
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from melonnet.core.images.normalisation import BatchNorm
 from melonnet.core.layer import Array
-from melonnet.core.passes import is_shareable, sample_axis, stand_in, take, turn
-from melonnet.core.threads import cores
+from melonnet.core.parallel.threads import spread
+from melonnet.core.stand_ins import is_shareable, sample_axis, stand_in_for, take, turn
 
 if TYPE_CHECKING:
     from melonnet.core.flat import FlatParameters
     from melonnet.core.network import Network
 
-ROWS, IMAGES = 512, 48  # predicted at a time. So few images stay in the cache
+ROWS = 512  # predicted at a time
+PIXELS = 96 * 28 * 28  # More fall out of the cache, and fewer make the threads queue
 MEASURED = 1000  # samples from which batch normalisation takes its statistics
 
 
@@ -68,7 +66,7 @@ def scores(net: "Network", x: Array) -> Array:
 
 
 def _chunks(net: "Network", x: Array) -> list[Array]:
-    size = IMAGES if is_shareable(net) else ROWS
+    size = min(max(PIXELS // x[0].size, 16), ROWS) if is_shareable(net) else ROWS
     starts = range(0, x.shape[sample_axis(net, x)], size)
     return [take(net, x, slice(start, start + size)) for start in starts]
 
@@ -76,20 +74,17 @@ def _chunks(net: "Network", x: Array) -> list[Array]:
 def _through(net: "Network", layers: slice, chunks: list[Array]) -> list[Array]:
     """The output of some of the layers for each chunk."""
 
-    def work(share: list[Array]) -> list[Array]:
-        # A layer that acts differently outside training has a `predict` of its own.
-        steps = [getattr(x, "predict", x.forward) for x in stand_in(net).layers[layers]]
-        with turn(net):
-            return [reduce(lambda x, step: step(x), steps, chunk) for chunk in share]
+    def work(x: Array) -> Array:
+        for layer in net.layers[layers]:
+            layer = stand_in_for(layer)  # which is freed at once, with all that it kept
+            # A layer that acts differently outside training has a `predict` of its own.
+            x = getattr(layer, "predict", layer.forward)(x)
+        return x
 
     if len(chunks) == 1 or not is_shareable(net):
-        return work(chunks)
-    with cores() as threads, ThreadPoolExecutor(threads) as pool:
-        each = -(-len(chunks) // threads)
-        shares = [chunks[i : i + each] for i in range(0, len(chunks), each)]
-        # The context holds np.errstate.
-        theirs = [pool.submit(copy_context().run, work, share) for share in shares[1:]]
-        return work(shares[0]) + [x for future in theirs for x in future.result()]
+        with turn(net):
+            return [work(chunk) for chunk in chunks]
+    return spread(work, chunks)
 
 
 def mean_error(net: "Network", z: Array, y: Array) -> Array:

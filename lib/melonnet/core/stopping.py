@@ -7,8 +7,8 @@ import numpy as np
 from melonnet.core.checks import count
 from melonnet.core.layer import Array
 from melonnet.core.network import Network
-from melonnet.core.passes import sample_axis, trial
 from melonnet.core.prediction import mean_error
+from melonnet.core.stand_ins import sample_axis, trial
 
 BLOW_UP = 1e8  # an error this many times the starting one counts as divergence
 

@@ -55,7 +55,11 @@ def train(
     batches = Batches(net, x, y, batch_size, sampling, rng)
     record = Record(net, x, y, batches, monitor, target, patience, callback)
     optimizer.attach(net.params)
-    with record.running(epochs, progress), passes(net, x, batches.size, epochs) as bp:
+    plain = not (augment or callback or tradeoff < 1)
+    with (
+        record.running(epochs, progress),
+        passes(net, optimizer, batches, epochs, plain) as (bp, rule),
+    ):
         for epoch in range(epochs):  # the book's figure 5.8
             for x_k, y_k, n in batches:
                 z = bp.forward(augment(x_k, rng) if augment else x_k)  # (5.3)
@@ -65,7 +69,7 @@ def train(
                     grad = tradeoff * grad + 2 * (1 - tradeoff) * net.params
                 if schedule:
                     lr = optimizer.lr * schedule(epoch + batches.progress, epochs)
-                optimizer.step(net.params, grad, lr)  # (5.11) to (5.14)
+                rule.step(net.params, grad, lr)  # (5.11) to (5.14)
                 record.add(z)
             if record.should_stop():
                 break

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from melonnet.core.images.channels import channel_sums, each_pixel
 from melonnet.core.layer import Array, Layer
 
 EPSILON = 1e-5  # added to each variance, which may be 0
@@ -31,57 +32,52 @@ class BatchNorm(Layer):
         return means
 
     def forward(self, x: Array) -> Array:
-        lines = self._lines(x)
-        size = lines.size // lines.shape[1]
-        self._centred = c = lines - self.whole_batch(_sums(lines) / size)
-        self._sigma = np.sqrt(self.whole_batch(_sums(c, c) / size) + EPSILON)
-        slope = self.params["gain"] / self._sigma
-        return _affine(c, slope, -self.params["theta"]).reshape(x.shape)
+        self._check(x)
+        size = x.size // x.shape[1]
+        self._centred = c = x - each_pixel(self.whole_batch(channel_sums(x) / size), x)
+        self._sigma = np.sqrt(self.whole_batch(channel_sums(c, c) / size) + EPSILON)
+        return _affine(c, self.params["gain"] / self._sigma, -self.params["theta"])
 
     def backward(self, grad: Array) -> Array:
-        g, c = self._lines(grad), self._centred
-        sums = np.array([_sums(g), _sums(g, c) / self._sigma])
+        c, size = self._centred, grad.size // grad.shape[1]
+        sums = np.array([channel_sums(grad), channel_sums(grad, c) / self._sigma])
         self.grads["theta"][...], self.grads["gain"][...] = -sums[0], sums[1]
-        mean_g, mean_g_x_hat = self.whole_batch(sums / (g.size // g.shape[1]))
+        mean_g, mean_g_x_hat = self.whole_batch(sums / size)
         out = _affine(c, -mean_g_x_hat / self._sigma, -mean_g)
-        out += g
-        out *= self.params["gain"] / self._sigma
-        return out.reshape(grad.shape)
+        out += grad
+        out *= each_pixel(self.params["gain"] / self._sigma, out)
+        return out
 
     def is_untrained(self) -> bool:
         return bool(np.all(self.params["gain"] == 1) and not self.params["theta"].any())
 
     def measure(self, chunks: Sequence[Array]) -> None:
         """Keep the statistics of all these inputs together, for `predict`."""
-        parts = [self._lines(x) for x in chunks]
-        size = sum(part.size // part.shape[1] for part in parts)
-        self.mean = np.sum([_sums(part) for part in parts], axis=0) / size
-        squares = [_sums(c, c) for c in (part - self.mean for part in parts)]
-        self.sigma = np.sqrt(np.sum(squares, axis=0) / size + EPSILON)
+        self._check(chunks[0])
+        size = sum(x.size // x.shape[1] for x in chunks)
+        self.mean = np.sum([channel_sums(x) for x in chunks], axis=0) / size
+        centred = (x - each_pixel(self.mean, x) for x in chunks)
+        squares = np.sum([channel_sums(c, c) for c in centred], axis=0)
+        self.sigma = np.sqrt(squares / size + EPSILON)
+
+    def line(self) -> tuple[Array, Array]:
+        """Outside training, out = slope · x + offset."""
+        slope = self.params["gain"] / self.sigma
+        return slope, -slope * self.mean - self.params["theta"]
 
     def predict(self, x: Array) -> Array:
-        lines, slope = self._lines(x), self.params["gain"] / self.sigma
-        offset = -slope * self.mean - self.params["theta"]
-        return _affine(lines, slope, offset).reshape(x.shape)
+        self._check(x)
+        return _affine(x, *self.line())
 
-    def _lines(self, x: Array) -> Array:
-        """(height, channels, width · n)."""
+    def _check(self, x: Array) -> None:
         if x.ndim != 4 or self.params["gain"].shape != (x.shape[1], 1):
             channels = self.shapes["gain"][0]
             raise ValueError(
                 f"BatchNorm needs {channels} feature maps, and no replicas."
             )
-        return x.reshape(*x.shape[:2], -1)
 
 
 def _affine(x: Array, slope: Array, offset: Array) -> Array:
-    """slope · x + offset, for each channel. NumPy is quicker with whole rows."""
-    out = x * slope.repeat(x.shape[-1], axis=1)
-    out += offset.repeat(x.shape[-1], axis=1)
+    out = x * each_pixel(slope, x)
+    out += each_pixel(offset, x)
     return out
-
-
-def _sums(a: Array, b: Array | None = None) -> Array:
-    """Each channel's sum of a, or of a · b, as a column."""
-    b = np.ones(a.shape[-1], a.dtype) if b is None else b
-    return np.vecdot(a, b).sum(axis=0)[:, None]

@@ -5,11 +5,15 @@ program wants a core. Giving each core some of the samples spreads all of the wo
 """
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from functools import cache
 
 from threadpoolctl import ThreadpoolController
+
+from melonnet.core.layer import Array
 
 _taken: list[int] = []
 
@@ -37,3 +41,13 @@ def cores() -> Iterator[int]:
                 yield _taken[0]
         finally:
             _taken.clear()
+
+
+def spread(work: Callable[[Array], Array], chunks: list[Array]) -> list[Array]:
+    """`work` on each chunk, with a thread for each core."""
+    with cores() as threads:
+        if threads == 1:
+            return [work(chunk) for chunk in chunks]
+        context = copy_context()  # which holds np.errstate
+        with ThreadPoolExecutor(threads) as pool:
+            return list(pool.map(lambda x: context.copy().run(work, x), chunks))

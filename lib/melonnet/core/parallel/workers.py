@@ -13,7 +13,7 @@ import signal
 import subprocess
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import IO
 
@@ -47,7 +47,7 @@ class Line:
 
 
 @contextmanager
-def helpers(jobs: list[Callable[[Line], None]]) -> Iterator[list[Line]]:
+def helpers(jobs: Sequence[Callable[[Line], None]]) -> Iterator[list[Line]]:
     """Run each job in a helper. It must end of itself before the block does."""
     idle, busy = _idle[os.getpid()], []
     try:
