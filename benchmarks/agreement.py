@@ -26,7 +26,8 @@ def gap(net: core.Network, shape: tuple[int, ...]) -> float:
     ours = [a for layer in net.layers for a in models.as_torch(layer, layer.params)]
     pairs = zip(models.trainable(model), ours, strict=True)
     gaps = [np.abs(p.detach().numpy() - a).max() for p, a in pairs]
-    outputs = models.predict(models.tuned_model(net), inputs, BATCH)
+    trained = models.for_prediction(models.tuned_model(net))
+    outputs = models.predict(trained, inputs, BATCH)
     return float(np.max([*gaps, np.abs(outputs - net.predict(x)).max()]))
 
 

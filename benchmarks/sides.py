@@ -49,6 +49,8 @@ def pytorch(
     (x, labels), net = data(), build()
     inputs, y = models.tensor(x, net), torch.from_numpy(labels)
     start = models.tuned_model(net) if tuned else models.same_model(net)
+    if tuned and not epochs:
+        start = models.for_prediction(start)
 
     def fit() -> Callable[[], str]:
         model = copy.deepcopy(start)

@@ -78,6 +78,20 @@ def tuned_model(net: core.Network) -> nn.Sequential:
     return model.to(memory_format=torch.channels_last) if has_images(net) else model
 
 
+def for_prediction(model: nn.Sequential) -> nn.Sequential:
+    """Batch normalisation merged into the convolutions, as melonnet does."""
+    modules: list[nn.Module] = []
+    for module in model.eval():
+        if isinstance(module, nn.BatchNorm2d):
+            assert module.weight.min() > 0  # or it could not pass the pooling
+            i = -1 if isinstance(modules[-1], nn.Conv2d) else -2
+            modules[i] = nn.utils.fuse_conv_bn_eval(modules[i], module)
+            modules[i].to(memory_format=torch.channels_last)
+        else:
+            modules.append(module)
+    return nn.Sequential(*modules)
+
+
 def fit(
     model: nn.Module,
     optimizer: torch.optim.Optimizer,

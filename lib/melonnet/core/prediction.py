@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from melonnet.core.images.conv import Conv
 from melonnet.core.images.normalisation import BatchNorm
-from melonnet.core.layer import Array
+from melonnet.core.layer import Array, Layer
 from melonnet.core.parallel.threads import spread
 from melonnet.core.stand_ins import is_shareable, sample_axis, stand_in_for, take, turn
 
@@ -54,15 +55,32 @@ def settle(net: "Network", x: Array) -> None:
     chunks, done = _chunks(net, x), 0
     for i, layer in enumerate(net.layers):
         if isinstance(layer, BatchNorm):
-            chunks, done = _through(net, slice(done, i), chunks), i
+            chunks, done = _through(net, net.layers[done:i], chunks), i
             layer.measure(chunks)
     net.settled_at = net.params.copy()
 
 
 def scores(net: "Network", x: Array) -> Array:
     refuse_unsettled(net)
-    results = _through(net, slice(None), _chunks(net, x))
+    results = _through(net, _merged(net), _chunks(net, x))
     return np.concatenate(results, len(net.replica_shape))
+
+
+def _merged(net: "Network") -> list[Layer]:
+    """The layers, with each `BatchNorm` taken into the weights of the `Conv` before."""
+    layers = net.layers[:1]
+    for layer in net.layers[1:]:
+        conv = layers[-1]
+        if type(conv) is Conv and type(layer) is BatchNorm and not net.replica_shape:
+            (slope, offset), theta = layer.line(), conv.params["theta"]
+            # Under a negative slope, pooling would choose the least value instead.
+            if slope.shape == theta.shape and (conv.pool == 1 or slope.min() >= 0):
+                w = slope[..., None, None] * conv.params["w"]
+                layers[-1] = stand_in_for(conv)
+                layers[-1].params = {"w": w, "theta": slope * theta - offset}
+                continue
+        layers.append(layer)
+    return layers
 
 
 def _chunks(net: "Network", x: Array) -> list[Array]:
@@ -71,11 +89,11 @@ def _chunks(net: "Network", x: Array) -> list[Array]:
     return [take(net, x, slice(start, start + size)) for start in starts]
 
 
-def _through(net: "Network", layers: slice, chunks: list[Array]) -> list[Array]:
+def _through(net: "Network", layers: list[Layer], chunks: list[Array]) -> list[Array]:
     """The output of some of the layers for each chunk."""
 
     def work(x: Array) -> Array:
-        for layer in net.layers[layers]:
+        for layer in layers:
             layer = stand_in_for(layer)  # which is freed at once, with all that it kept
             # A layer that acts differently outside training has a `predict` of its own.
             x = getattr(layer, "predict", layer.forward)(x)

@@ -39,7 +39,8 @@ class Conv(Layer):
         if self.pool > 1:
             self._pooling = MaxPool(self.pool)
             z = self._pooling.forward(z)
-        return z - each_pixel(self.params["theta"], z)
+        z -= each_pixel(self.params["theta"], z)
+        return z
 
     def fill_grads(self, grad: Array) -> None:
         """A shared parameter adds up its gradients over every position."""

@@ -23,12 +23,10 @@ class MaxPool(Layer):
             raise ValueError(f"Maps of {sides} are too small to pool by {self.size}.")
         self._x = x
         self._rows = reduce(np.maximum, self._rivals(x, -4))
-        self._top = reduce(np.maximum, self._rivals(self._rows, -2))
-        return self._top
+        return reduce(np.maximum, self._rivals(self._rows, -2))
 
     def backward(self, grad: Array) -> Array:
-        grad = self._to_winner(grad, self._rows, self._top, -2)
-        return self._to_winner(grad, self._x, self._rows, -4)
+        return self._to_winner(self._to_winner(grad, self._rows, -2), self._x, -4)
 
     def _rivals(self, x: Array, axis: int) -> list[Array]:
         """Views of every block's first value along `axis`, its second, and so on."""
@@ -37,11 +35,13 @@ class MaxPool(Layer):
         places: list[Any] = [slice(i, x.shape[axis] // k * k, k) for i in range(k)]
         return [x[..., place, *after] for place in places]
 
-    def _to_winner(self, grad: Array, x: Array, top: Array, axis: int) -> Array:
+    def _to_winner(self, grad: Array, x: Array, axis: int) -> Array:
         back = (np.zeros if x.shape[axis] % self.size else np.empty)(x.shape, x.dtype)
         *shares, last = self._rivals(back, axis)
-        for rival, share in zip(self._rivals(x, axis), shares, strict=False):
-            np.multiply(grad, rival == top, out=share)
+        rivals = self._rivals(x, axis)
+        for i, share in enumerate(shares):
+            wins = rivals[i] >= reduce(np.maximum, rivals[i + 1 :])
+            np.multiply(grad, wins, out=share)
             grad = np.subtract(grad, share, out=last)  # what is left for the later ones
         if not shares:
             last[...] = grad
