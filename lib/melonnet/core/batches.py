@@ -1,6 +1,7 @@
 """Cutting the training set into batches."""
 
 from collections.abc import Callable, Iterator
+from typing import Literal
 
 import numpy as np
 
@@ -35,10 +36,12 @@ class Batches:
         self.draw = choose("sampling", sampling, SAMPLINGS)
         self.whole = self.size == self.m and sampling != "replacement"  # in any order
         self.rows = np.broadcast_to(np.arange(self.m), (*net.replica_shape, self.m))
-        self.x, self.y, self.offset = x, y, np.array(0)
+        self.offset = np.array(0)
         if axis and not self.whole:  # stack the replicas' sets; each reads its own rows
-            self.x, self.y = x.reshape(-1, *x.shape[2:]), y.reshape(-1, *y.shape[2:])
             self.offset = self.m * np.arange(len(x))[:, None]
+            x, y = x.reshape(-1, *x.shape[2:]), y.reshape(-1, *y.shape[2:])
+        self.x, self.y = x, y
+        self.layout: Literal["C", "F"] = "C"  # in "F" the replicas lie side by side
         self.targets = y  # in the order of the latest epoch
         self.progress = 0.5  # the share of the epoch done, at the middle of this batch
 
@@ -46,10 +49,20 @@ class Batches:
         if self.whole:
             yield self.x, self.y, self.m
             return
-        order = self.draw(self.rows, self.rng) + self.offset
-        self.targets = self.y.take(order, 0)
+        # From an array in another layout, `take` would copy it all for every batch.
+        self.x, self.y = (np.asarray(a, order=self.layout) for a in (self.x, self.y))
+        order = np.add(self.draw(self.rows, self.rng), self.offset, order=self.layout)
+        x, y = (_taker(a, self.layout) for a in (self.x, self.y))
+        self.targets = y(order)
         for start in range(0, self.m, self.size):
             rows = order[..., start : start + self.size]
             n = rows.shape[-1]
             self.progress = (start + n / 2) / self.m
-            yield self.x.take(rows, 0), self.y.take(rows, 0), n
+            yield x(rows), y(rows), n
+
+
+def _taker(a: Array, layout: str) -> Callable[[Array], Array]:
+    """A function that gives `a[rows]` in this layout, and faster than indexing does."""
+    if layout == "C":
+        return lambda rows: a.take(rows, 0)
+    return lambda rows: a.T.take(rows.T, -1).T

@@ -104,7 +104,8 @@ class Adam(Optimizer):
         if self.t % 128 == 0:  # left to decay, m turns subnormal, which slows some CPUs
             self.m *= np.abs(self.m) > 1e-30
         c1, c2 = 1 - self.beta1**self.t, 1 - self.beta2**self.t
-        params -= lr / c1 * self.direction(grad) / (np.sqrt(self.s / c2) + self.eps)
+        rate, eps = lr * c2**0.5 / c1, self.eps * c2**0.5  # both parts times √c₂
+        params -= rate * self.direction(grad) / (np.sqrt(self.s) + eps)
 
     def direction(self, grad: Array) -> Array:
         return self.m

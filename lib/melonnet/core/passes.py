@@ -60,6 +60,7 @@ def passes(
             # With the replicas side by side in memory, NumPy's loops are long.
             arrays = map(np.asfortranarray, (net.params, net.grads))
             stack.enter_context(net.moved_to(*arrays))
+            batches.layout = "F"
         yield for_training(net), optimizer
 
 

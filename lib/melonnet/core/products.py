@@ -11,20 +11,16 @@ SMALL = 4096  # entries of a product
 
 def product(a: Array, b: Array, out: Array | None = None) -> Array:
     """`dot` is the quicker call, but has no replica axis and is slower when large."""
-    if b.ndim == 3 and (b if out is None else out).strides[0] == b.itemsize:
-        return _across_replicas(np.asfortranarray(a), b, out)
-    if a.ndim != 2 or b.ndim != 2 or a.shape[0] * b.shape[1] > SMALL:
+    if a.ndim == b.ndim == 2 and len(a) * b.shape[1] <= SMALL:
+        if out is None:
+            return a.dot(b)
+        out[...] = a.dot(b)
+        return out
+    if b.ndim != 3 or (b if out is None else out).strides[0] != b.itemsize:
         return np.matmul(a, b, out)
-    if out is None:
-        return a.dot(b)
-    out[...] = a.dot(b)
-    return out
-
-
-def _across_replicas(a: Array, b: Array, out: Array | None) -> Array:
-    """For weights that lie with the replicas side by side, which BLAS cannot use."""
+    # The replicas lie side by side in memory, an order that BLAS cannot use.
     if a.shape[-1] == 1:
-        return np.multiply(a, np.asfortranarray(b), out)
+        return np.multiply(a, b, out)
     return np.einsum("...ij,...jk->...ik", a, b, out=out)
 
 

@@ -91,6 +91,10 @@ def for_training(net: "Network") -> "Network":
 def _and_forget(layer: Layer, backward: Callable[[Array], Array], grad: Array) -> Array:
     """Free what `forward` kept, so that the next layer reuses it while it is cached."""
     grad = backward(grad)
+    forget(layer)
+    return grad
+
+
+def forget(layer: Layer) -> None:
     for name in [name for name in vars(layer) if name[0] == "_"]:
         delattr(layer, name)
-    return grad

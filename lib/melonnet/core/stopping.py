@@ -18,7 +18,7 @@ class DivergenceGuard:
 
     def __init__(self, net: Network, x: Array, y: Array) -> None:
         axis = sample_axis(net, x)
-        few = (slice(None),) * axis + (slice(None, None, 1 + x.shape[axis] // 64),)
+        few = (slice(None),) * axis + (slice(None, None, 1 + x.shape[axis] // 16),)
         self.net, self.x, self.y = net, x[few], y[few]
         self.limit = BLOW_UP * (1 + self.probe() + np.abs(y).max() ** 2)
 

@@ -47,7 +47,7 @@ class Windows:
         """∂E/∂w, from ∂E/∂z."""
         *outer, rows, filters, _, _ = grad.shape
         grad, k = grad.reshape(*outer, rows // self.g, self.g * filters, -1), self.k
-        if grad.shape[-2] < min(self.columns.shape[-2:]):  # BLAS's quicker order
+        if self.g == 1 and filters < min(self.columns.shape[-2:]):  # the quicker order
             w = (self.columns @ grad.mT).sum(axis=-3).mT
         else:
             w = (grad @ self.columns.mT).sum(axis=-3)
@@ -61,7 +61,7 @@ class Windows:
         """∂E/∂x, a row at a time. Each pixel adds up the windows that cover it."""
         *outer, rows, filters, columns, n = grad.shape
         k, line = self.k, (columns + self.k - 1) * n
-        upturned = np.moveaxis(self._kernels(w)[..., ::-1, :], (-2, -3), (-4, -1))
+        upturned = np.einsum("...fcij->...ifjc", self._kernels(w)[..., ::-1, :])
         back = upturned.reshape(*outer, k * filters, -1).mT
         grad = grad.reshape(*outer, rows * filters, -1)
         # Column j of the kernels gives shifts[j], which belongs j pixels to the right.

@@ -12,6 +12,7 @@ import numpy as np
 
 from melonnet.core.layer import Shape
 from melonnet.core.parallel.workers import Line, helpers
+from melonnet.core.stand_ins import forget, stand_in
 
 if TYPE_CHECKING:
     from melonnet.core.network import Network
@@ -73,7 +74,9 @@ def team(
     """
     signals: Any = [("told", int, (size,)), ("n", int, (1,)), ("lr", float, (1,))]
     layout = np.dtype(signals + [(k, net.params.dtype, v) for k, v in shapes.items()])
-    theirs = net.copy()
+    theirs = stand_in(net)
+    for layer in theirs.layers:
+        forget(layer)
     del theirs.loss  # which may be the caller's own class, unknown to a helper
 
     with NamedTemporaryFile(prefix="melonnet-") as file:
