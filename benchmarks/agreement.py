@@ -32,7 +32,7 @@ def gap(net: core.Network, shape: tuple[int, ...]) -> float:
 
 
 def check() -> str:
-    passes.IMAGES = passes.UPDATES = 0  # share even these three batches between the cores
+    passes.IMAGES, passes.UPDATES = 0, -np.inf  # the cores share even three batches
     kernels = {pool.get("architecture") for pool in threadpool_info()} - {None}
     lines = [
         f"BLAS kernels: {', '.join(kernels) or 'unknown'}. "

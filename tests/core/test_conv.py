@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy.signal import correlate
 
 from melonnet import core
 from melonnet.core import Conv, Dense, Flatten, Images, MaxPool, Network, SquaredError
+from melonnet.core.images.windows import Windows
 
 
 def small_cnn():
@@ -30,6 +32,57 @@ def test_forward_against_scipy(channels, filters, size, pool, fused):
     assert found.shape == (r + 1, f + 1, s + 1, 2)
 
 
+@pytest.mark.parametrize("filters", [1, 8, 9])
+@pytest.mark.parametrize("spare", [(0, 0), (0, 2), (1, 0), (2, 1), (5, 3)])
+@given(st.integers(1, 3), st.integers(1, 4), st.integers(1, 5), st.booleans())
+def test_the_three_products_of_a_convolution(filters, spare, channels, k, n, replicas):
+    rng, outer = np.random.default_rng(0), (2,) * replicas
+    x = rng.normal(size=(k + spare[0], channels, k + spare[1], n))
+    w = rng.normal(size=(*outer, filters, channels, k, k))
+    views, windows = sliding_window_view(x, (k, k), (0, 2)), Windows(x, k, filters)
+    z = np.einsum("...fcij,rcsnij->...rfsn", w, views)
+    grad, back = rng.normal(size=z.shape), np.zeros((*outer, *x.shape))
+    for i, j in np.ndindex(k, k):
+        under = back[..., i : i + spare[0] + 1, :, j : j + spare[1] + 1, :]
+        under += np.einsum("...fc,...rfsn->...rcsn", w[..., i, j], grad)
+    for found, expected in [
+        (windows.product(w), z),
+        (
+            windows.weight_gradient(grad),
+            np.einsum("...rfsn,rcsnij->...fcij", grad, views),
+        ),
+        (windows.input_gradient(w, grad), back),
+    ]:
+        np.testing.assert_allclose(found, expected, atol=1e-12, strict=True)
+
+
+@given(st.integers(1, 4), st.integers(0, 99))
+def test_pooling_gives_the_gradient_to_the_first_largest_value(k, seed):
+    x = np.random.default_rng(seed).integers(3, size=(9, 1, 8, 1)).astype(float)
+    pool, expected = MaxPool(k), np.zeros((9, 8))
+    for r, s in np.ndindex(9 // k, 8 // k):
+        block = x[r * k : (r + 1) * k, 0, s * k : (s + 1) * k, 0]
+        column, row = np.unravel_index(block.T.argmax(), (k, k))
+        expected[r * k + row, s * k + column] = 1
+    found = pool.backward(np.ones_like(pool.forward(x)))
+    np.testing.assert_equal(found[:, 0, :, 0], expected)
+
+
+@pytest.mark.parametrize("pool", [1, 2])
+@pytest.mark.parametrize("gains", [[2, 0.5], [2, -0.5], [0, 1]])
+def test_prediction_keeps_to_batch_normalisation_for_any_gain(pool, gains):
+    x = np.random.default_rng(0).normal(3, 2, size=(200, 6, 6))
+    norms = [core.BatchNorm(2), core.BatchNorm(2)]
+    layers = [Images(6, 6), Conv(1, 2, 3, pool), *norms, Flatten()]
+    net = Network(layers, SquaredError(), init="centred", seed=0)
+    for norm in norms:
+        norm.params["gain"][:, 0], norm.params["theta"][:, 0] = gains, [0.3, -1]
+    net.settle(x)
+    before = net.params.copy()
+    np.testing.assert_allclose(net.scores(x), net.forward(x), atol=1e-10)
+    np.testing.assert_equal(net.params, before)
+
+
 @pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_divergence_on_two_threads_is_reported_once():
     x = np.random.default_rng(0).normal(size=(640, 7, 6))
@@ -39,7 +92,11 @@ def test_divergence_on_two_threads_is_reported_once():
 
 @pytest.mark.parametrize(
     ("layer", "message"),
-    [(Conv(2, 2, 3), "2 channels, not 1"), (MaxPool(5), "too small")],
+    [
+        (Conv(2, 2, 3), "2 channels, not 1"),
+        (MaxPool(5), "too small"),
+        (Conv(1, 2, 5), "too small"),
+    ],
 )
 def test_layers_that_do_not_fit(layer, message):
     with pytest.raises(ValueError, match=message):

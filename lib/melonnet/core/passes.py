@@ -18,9 +18,10 @@ from melonnet.core.parallel.threads import cores
 from melonnet.core.stand_ins import WIDE, for_training, is_ours, is_shareable, trial
 
 FEWEST = 16  # images of a batch for each process
+MOST = 4  # processes for one dense layer, since the first adds up all their sums
 # A helper takes a fifth of a second to start. These jobs are long enough to repay it.
 IMAGES, UPDATES = 8000, 1e8  # in all epochs; updates of a single weight
-LARGEST = 5e6  # weights of a shared layer, since each process is sent a copy
+LARGEST = 5e6  # weights of a shared layer, which passes through a temporary file
 MANY, TINY = 64, 2500  # replicas, and the parameters of each
 
 
@@ -36,15 +37,18 @@ class Rule(Protocol):
 
 @contextmanager
 def passes(
-    net: Network, optimizer: Optimizer, batches: Batches, epochs: int, plain: bool
+    net: Network,
+    optimizer: Optimizer,
+    batches: Batches,
+    epochs: int,
+    tradeoff: float,
+    *hooks: object,
 ) -> Iterator[tuple[Passes, Rule]]:
-    """What to train with in place of `net` and `optimizer`, which get the results.
-
-    In a `plain` training nothing else reads or writes the parameters or the gradient,
-    so they may move to other memory meanwhile.
-    """
+    """What to train with in place of `net` and `optimizer`, which get the results."""
     samples, batch = batches.m * epochs, batches.size
-    movable = plain and _is_feedforward(net) and is_ours(optimizer)
+    # The penalty, and a caller's own code, may use the parameters where they lie now.
+    plain = tradeoff == 1 and all(map(is_ours, filter(None, [optimizer, *hooks])))
+    movable = plain and _is_feedforward(net)
     with ExitStack() as stack:
         if is_shareable(net):
             size = min(stack.enter_context(cores()), batch // FEWEST)
@@ -53,7 +57,7 @@ def passes(
                 yield stack.enter_context(by_samples(net, size, batch, z)), optimizer
                 return
         elif movable and _has_a_wide_start(net, batch, samples // batch):
-            if (size := min(stack.enter_context(cores()), 4)) > 1:
+            if (size := min(stack.enter_context(cores()), MOST)) > 1:
                 yield stack.enter_context(by_inputs(net, optimizer, size, batch))
                 return
         elif movable and batch == 1 and _is_many_and_tiny(net):
@@ -73,7 +77,8 @@ def _has_a_wide_start(net: Network, batch: int, steps: int) -> bool:
     """With large batches or large later layers, BLAS's own threads do as well."""
     weights = net.layers[0].params["w"].size
     wide = not net.replica_shape and max(WIDE, 0.7 * net.params.size) <= weights
-    return wide and batch <= 128 and weights <= LARGEST and weights * steps >= UPDATES
+    long = weights * (steps - 100) >= UPDATES  # sharing them out costs 100 steps
+    return wide and long and batch <= 128 and weights <= LARGEST
 
 
 def _is_many_and_tiny(net: Network) -> bool:

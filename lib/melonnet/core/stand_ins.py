@@ -36,7 +36,7 @@ def take(net: "Network", x: Array, rows: slice | Array) -> Array:
 
 
 def is_ours(part: object) -> bool:
-    return type(part).__module__.startswith("melonnet.core.")
+    return str(getattr(part, "__module__", "")).startswith("melonnet.core.")
 
 
 def is_shareable(net: "Network") -> bool:

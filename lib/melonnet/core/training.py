@@ -55,11 +55,8 @@ def train(
     batches = Batches(net, x, y, batch_size, sampling, rng)
     record = Record(net, x, y, batches, monitor, target, patience, callback)
     optimizer.attach(net.params)
-    plain = not (augment or callback or tradeoff < 1)
-    with (
-        record.running(epochs, progress),
-        passes(net, optimizer, batches, epochs, plain) as (bp, rule),
-    ):
+    way = passes(net, optimizer, batches, epochs, tradeoff, schedule, augment, callback)
+    with record.running(epochs, progress), way as (bp, rule):
         for epoch in range(epochs):  # the book's figure 5.8
             for x_k, y_k, n in batches:
                 z = bp.forward(augment(x_k, rng) if augment else x_k)  # (5.3)

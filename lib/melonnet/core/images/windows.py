@@ -24,36 +24,40 @@ class Windows:
             x, k = x.swapaxes(-4, -3).reshape(*x.shape[:-4], 1, -1, 1, x.shape[-1]), 1
         *outer, height, channels, width, n = x.shape
         rows, run, line = height - k + 1, (width - k + 1) * n, channels * k
-        g = 2 if filters <= FEW and rows % 2 == 0 else 1
+        served = 2 if filters <= FEW and rows % 2 == 0 else 1
         lines = x.reshape(*outer, height, channels, -1)
         shifts = _overlapping(lines, (k, run), (n, 1)).reshape(*outer, -1)
-        shape = rows // g, (k + g - 1) * line, run
-        self.columns = _overlapping(shifts, shape, (g * line * run, run, 1))
-        self.k, self.channels, self.n, self.g = k, channels, n, g
+        shape = rows // served, (k + served - 1) * line, run
+        self.columns = _overlapping(shifts, shape, (served * line * run, run, 1))
+        self.k, self.channels, self.n, self.paired = k, channels, n, served == 2
+        # Where a pair's matrix has the kernels of its upper and of its lower row.
+        self.upper, self.lower = (
+            np.s_[..., :filters, :-line],
+            np.s_[..., filters:, line:],
+        )
 
     def product(self, w: Array) -> Array:
         """z: every kernel times every window."""
         *outer, filters, _, _, _ = w.shape
         matrix = self._kernels(w).swapaxes(-3, -2).reshape(*outer, 1, filters, -1)
-        if self.g == 2:
-            gap = np.zeros((*outer, 1, filters, self.channels * self.k), w.dtype)
-            matrix = np.concatenate(
-                [np.concatenate(row, -1) for row in [(matrix, gap), (gap, matrix)]], -2
-            )
+        if self.paired:
+            both = np.zeros((*outer, 1, 2 * filters, self.columns.shape[-2]), w.dtype)
+            both[self.upper] = both[self.lower] = matrix
+            matrix = both
         z = matrix @ self.columns
         return z.reshape(*z.shape[:-3], -1, filters, z.shape[-1] // self.n, self.n)
 
     def weight_gradient(self, grad: Array) -> Array:
         """∂E/∂w, from ∂E/∂z."""
-        *outer, rows, filters, _, _ = grad.shape
-        grad, k = grad.reshape(*outer, rows // self.g, self.g * filters, -1), self.k
-        if self.g == 1 and filters < min(self.columns.shape[-2:]):  # the quicker order
+        (*outer, _, filters, _, _), k = grad.shape, self.k
+        matrices, depth, run = self.columns.shape[-3:]
+        grad = grad.reshape(*outer, matrices, -1, run)
+        if filters < min(depth, run) and not self.paired:  # BLAS's quicker order
             w = (self.columns @ grad.mT).sum(axis=-3).mT
         else:
             w = (grad @ self.columns.mT).sum(axis=-3)
-        if self.g == 2:
-            line = self.channels * k
-            w = w[..., :filters, :-line] + w[..., filters:, line:]
+        if self.paired:
+            w = w[self.upper] + w[self.lower]
         kernels = w.reshape(*outer, filters, k, -1, k).swapaxes(-3, -2)
         return kernels.reshape(*outer, filters, -1, self.size, self.size)
 
@@ -70,6 +74,7 @@ class Windows:
         aligned = _overlapping(shifts.reshape(*outer, -1), (k, row), (row - n, 1))
         x = np.empty((*outer, rows + k - 1, row), grad.dtype)
         for h in range(rows + k - 1):
+            # The rows of z that row h of x reaches, and the kernels' rows that do so.
             near = grad[..., max(0, h - k + 1) * filters : (h + 1) * filters, :]
             kernels = back[..., max(0, k - 1 - h) * filters :][..., : near.shape[-2]]
             np.matmul(kernels, near, out=shifts[..., : columns * n])

@@ -8,17 +8,16 @@ leave its core's cache. Member 0 has the last rows, and the rest of the network.
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 
 from melonnet.core.layer import Array, Layer
+from melonnet.core.network import Network
 from melonnet.core.optimizers import Optimizer, Rate
 from melonnet.core.parallel.team import Member, team
 from melonnet.core.stand_ins import stand_in, stand_in_for
-
-if TYPE_CHECKING:
-    from melonnet.core.network import Network
 
 
 def _memory(optimizer: Optimizer) -> dict[str, Array]:
@@ -30,7 +29,7 @@ def _memory(optimizer: Optimizer) -> dict[str, Array]:
 class Part:
     """One member's rows, as a layer and an optimizer of their own."""
 
-    def __init__(self, net: "Network", member: Member, optimizer: Optimizer) -> None:
+    def __init__(self, net: Network, member: Member, optimizer: Optimizer) -> None:
         self.member, self.shared = member, member.shared
         (inputs, units), place = net.layers[0].shapes["w"], member.size - 1 - member.i
         start, stop = (inputs * i // member.size for i in (place, place + 1))
@@ -74,7 +73,7 @@ class Leader(Part, Layer):
         self.member.hear()
 
 
-def _follow(net: "Network", member: Member, optimizer: Optimizer) -> None:
+def _follow(net: Network, member: Member, optimizer: Optimizer) -> None:
     shared = member.shared
     net.bind(shared["params"], shared["grads"])
     part = Part(net, member, optimizer)
@@ -88,8 +87,8 @@ def _follow(net: "Network", member: Member, optimizer: Optimizer) -> None:
 
 @contextmanager
 def by_inputs(
-    net: "Network", optimizer: Optimizer, size: int, batch: int
-) -> Iterator[tuple["Network", Leader]]:
+    net: Network, optimizer: Optimizer, size: int, batch: int
+) -> Iterator[tuple[Network, Leader]]:
     """The passes and the optimizer to train with. Both originals get the results."""
     (inputs, units), memory = net.layers[0].shapes["w"], _memory(optimizer)
     shapes = {
@@ -98,8 +97,12 @@ def by_inputs(
         "alpha": (size - 1, batch, units),
         "grad": (batch, units),
     }
+    settings = copy.copy(optimizer)
+    for name, value in vars(optimizer).items():
+        if isinstance(value, np.ndarray):  # too large to send, and shared anyway
+            setattr(settings, name, value[:0])
     with (
-        team(net, size, shapes, _follow, optimizer) as member,
+        team(net, size, shapes, partial(_follow, optimizer=settings)) as member,
         net.moved_to(member.shared["params"], member.shared["grads"]),
     ):
         working, leader = stand_in(net), Leader(net, member, optimizer)

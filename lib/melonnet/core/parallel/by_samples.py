@@ -7,23 +7,20 @@ sum of theirs.
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from melonnet.core.images.normalisation import BatchNorm
 from melonnet.core.layer import Array
+from melonnet.core.network import Network
 from melonnet.core.parallel.team import Member, team
 from melonnet.core.stand_ins import for_training
-
-if TYPE_CHECKING:
-    from melonnet.core.network import Network
 
 
 class Part:
     """One member's passes."""
 
-    def __init__(self, net: "Network", member: Member) -> None:
+    def __init__(self, net: Network, member: Member) -> None:
         self.net, self.member, self.shared = for_training(net), member, member.shared
         for layer in self.net.layers:
             if isinstance(layer, BatchNorm):
@@ -55,7 +52,7 @@ class Part:
 
 
 class Leader(Part):
-    def __init__(self, net: "Network", member: Member) -> None:
+    def __init__(self, net: Network, member: Member) -> None:
         super().__init__(net, member)
         self.alone = for_training(net)  # for a batch that does not suit the team
 
@@ -80,7 +77,7 @@ class Leader(Part):
             self.net.grads += theirs
 
 
-def _follow(net: "Network", member: Member) -> None:
+def _follow(net: Network, member: Member) -> None:
     net.bind(member.shared["params"], member.shared["grads"][member.i])
     part = Part(net, member)
     for n in member.batches():
@@ -91,7 +88,7 @@ def _follow(net: "Network", member: Member) -> None:
 
 
 @contextmanager
-def by_samples(net: "Network", size: int, batch: int, z: Array) -> Iterator[Leader]:
+def by_samples(net: Network, size: int, batch: int, z: Array) -> Iterator[Leader]:
     """The passes to train with. z is some of the network's scores."""
     norms = [x.params["gain"].size for x in net.layers if isinstance(x, BatchNorm)]
     shapes = {

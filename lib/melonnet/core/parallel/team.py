@@ -6,17 +6,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from tempfile import NamedTemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import numpy as np
 
-from melonnet.core.layer import Shape
+from melonnet.core.layer import Layer, Shape
+from melonnet.core.network import Network
 from melonnet.core.parallel.workers import Line, helpers
 from melonnet.core.stand_ins import forget, stand_in
 
-if TYPE_CHECKING:
-    from melonnet.core.network import Network
-
+Follow = Callable[[Network, "Member"], None]
 PATIENCE = 300e-6  # seconds of watching for the others, since waking from sleep is slow
 
 
@@ -62,27 +61,22 @@ class Member:
 
 @contextmanager
 def team(
-    net: "Network",
-    size: int,
-    shapes: Mapping[str, Shape],
-    follow: Callable[..., None],
-    *rest: object,
+    net: Network, size: int, shapes: Mapping[str, Shape], follow: Follow
 ) -> Iterator[Member]:
     """Member 0 of a team that shares arrays of these shapes.
 
-    Each of the others runs `follow(its copy of net, member, *rest)`.
+    Each of the others runs `follow`, and must bind its network to shared parameters.
     """
     signals: Any = [("told", int, (size,)), ("n", int, (1,)), ("lr", float, (1,))]
     layout = np.dtype(signals + [(k, net.params.dtype, v) for k, v in shapes.items()])
-    theirs = stand_in(net)
-    for layer in theirs.layers:
+    layers = stand_in(net).layers
+    for layer in layers:  # only the design is sent
         forget(layer)
-    del theirs.loss  # which may be the caller's own class, unknown to a helper
-
+        del layer.params, layer.grads
     with NamedTemporaryFile(prefix="melonnet-") as file:
         file.write(bytes(layout.itemsize))
         file.flush()
-        join = partial(_join, file.name, layout, partial(follow, theirs), rest)
+        join = partial(_join, file.name, layout, follow, layers)
         with helpers([partial(join, i) for i in range(1, size)]) as lines:
             first = Member(file, layout, 0, lines)
             yield first
@@ -90,9 +84,11 @@ def team(
 
 
 def _join(
-    name: str, layout: np.dtype, follow: Callable, rest: tuple, i: int, line: Line
+    name: str, layout: np.dtype, follow: Follow, layers: list[Layer], i: int, line: Line
 ) -> None:
+    net = Network.__new__(Network)
+    net.layers = layers
     # Windows opens a file that deletes itself only with this flag.
     handle = os.open(name, os.O_RDWR | getattr(os, "O_TEMPORARY", 0))
     with os.fdopen(handle, "r+b") as file, np.errstate(all="ignore"):
-        follow(Member(file, layout, i, [line]), *rest)
+        follow(net, Member(file, layout, i, [line]))
