@@ -68,11 +68,11 @@ def test_pooling_gives_the_gradient_to_the_first_largest_value(k, seed):
     np.testing.assert_equal(found[:, 0, :, 0], expected)
 
 
-@pytest.mark.parametrize("pool", [1, 2])
+@pytest.mark.parametrize(("pool", "times"), [(1, 1), (2, 1), (2, 2)])
 @pytest.mark.parametrize("gains", [[2, 0.5], [2, -0.5], [0, 1]])
-def test_prediction_keeps_to_batch_normalisation_for_any_gain(pool, gains):
+def test_prediction_keeps_to_batch_normalisation_for_any_gain(pool, times, gains):
     x = np.random.default_rng(0).normal(3, 2, size=(200, 6, 6))
-    norms = [core.BatchNorm(2), core.BatchNorm(2)]
+    norms = [core.BatchNorm(2) for _ in range(times)]
     layers = [Images(6, 6), Conv(1, 2, 3, pool), *norms, Flatten()]
     net = Network(layers, SquaredError(), init="centred", seed=0)
     for norm in norms:

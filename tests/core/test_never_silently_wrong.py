@@ -128,6 +128,7 @@ def test_a_lost_helper_is_reported_and_replaced():
     def kill_helpers(net):
         for process in helpers():
             process.kill()
+            process.wait()
 
     with threadpool_limits(2):
         expected = trained()

@@ -55,6 +55,7 @@ def train(
     batches = Batches(net, x, y, batch_size, sampling, rng)
     record = Record(net, x, y, batches, monitor, target, patience, callback)
     optimizer.attach(net.params)
+    # `bp` and `rule` do what `net` and `optimizer` do, in the quickest way.
     way = passes(net, optimizer, batches, epochs, tradeoff, schedule, augment, callback)
     with record.running(epochs, progress), way as (bp, rule):
         for epoch in range(epochs):  # the book's figure 5.8
