@@ -250,6 +250,16 @@ def test_divergence_keeps_early_stoppings_best_weights(replicas):
     np.testing.assert_allclose(net.error(ROWS, Y), history.monitored.min(axis=0))
 
 
+@given(st.integers(2, 300), st.integers(0, 299), st.sampled_from([None, 2]))
+def test_one_huge_row_is_not_taken_for_divergence(m, row, replicas):
+    net = mlp([3, 1], loss=SquaredError("identity"), seed=0, replicas=replicas)
+    x = ROWS[:m].copy()
+    x[row % m] = 1e8
+    history = train(net, x, Y[:m], core.Adam(0.001), epochs=5)
+    assert not history.diverged.any()
+    assert np.all(history.loss[-1] < history.loss[0])
+
+
 @pytest.mark.parametrize(("output", "y"), [("sigmoid", 3), ("tanh", -2), ("relu", -1)])
 def test_targets_out_of_reach_are_named(output, y):
     net = mlp([3, 1], loss=SquaredError(output))

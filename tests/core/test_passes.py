@@ -1,5 +1,6 @@
 """The quick ways through a dense network's training give the plain way's results."""
 
+import sys
 import tempfile
 import tracemalloc
 from contextlib import contextmanager
@@ -36,6 +37,8 @@ def network(replicas=None, inputs=30, threshold=True):
 
 
 class Failing(SquaredError):
+    __module__ = SquaredError.__module__  # a loss of one's own would train plainly
+
     def __init__(self, step, fault):
         super().__init__()
         self.left, self.fault = step, fault
@@ -146,6 +149,46 @@ def test_parameters_stay_where_others_may_use_them(replicas, optimizer, options)
     with way(quick=True) as moves:
         train(network(replicas), X, Y, optimizer, epochs=1, batch_size=1, **options)
     assert not moves
+
+
+def test_a_loss_of_ones_own_trains_plainly():
+    class OwnLoss(SquaredError):
+        pass
+
+    net = network()
+    net.loss = OwnLoss()
+    with way(quick=True) as moves:
+        train(net, X, Y, SGD(0.1), epochs=1)
+    assert not moves
+
+
+def test_a_setting_may_be_an_array():
+    def job():
+        net = network()
+        train(net, X, Y, Adam(0.01, eps=np.array([1e-3])), epochs=3)
+        return [net.params]
+
+    assert_same_both_ways(job)
+
+
+def test_with_no_temporary_folder_it_trains_alone(tmp_path, monkeypatch):
+    net, expected = network(), network()
+    train(expected, X, Y, SGD(0.1), epochs=2)
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
+    with way(quick=True):
+        train(net, X, Y, SGD(0.1), epochs=2)
+    np.testing.assert_allclose(net.params, expected.params)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows deletes it at the end")
+def test_a_killed_training_would_leave_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    net, seen = network(), []
+    net.loss = Failing(1, lambda grad: seen.append(list(tmp_path.iterdir())) or grad)
+    with way(quick=True) as moves:
+        train(net, X, Y, SGD(0.1), epochs=1)
+    assert moves
+    assert seen == [[]]
 
 
 def test_a_set_in_fortran_order_is_not_copied_for_each_batch():

@@ -49,8 +49,6 @@ class Batches:
         if self.whole:
             yield self.x, self.y, self.m
             return
-        # From an array in another layout, `take` would copy it all for every batch.
-        self.x, self.y = (np.asarray(a, order=self.layout) for a in (self.x, self.y))
         order = np.add(self.draw(self.rows, self.rng), self.offset, order=self.layout)
         x, y = (_taker(a, self.layout) for a in (self.x, self.y))
         self.targets = y(order)
@@ -61,8 +59,9 @@ class Batches:
             yield x(rows), y(rows), n
 
 
-def _taker(a: Array, layout: str) -> Callable[[Array], Array]:
+def _taker(a: Array, layout: Literal["C", "F"]) -> Callable[[Array], Array]:
     """A function that gives `a[rows]` in this layout, and faster than indexing does."""
+    a = np.asarray(a, order=layout)  # or `take` would copy all of it at every call
     if layout == "C":
         return lambda rows: a.take(rows, 0)
     return lambda rows: a.T.take(rows.T, -1).T

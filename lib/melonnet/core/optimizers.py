@@ -27,7 +27,7 @@ class Optimizer:
             self._attached_to = params
 
     def start(self, params: Array) -> None:
-        """Set up the rule's memory. Ours write into its arrays, as cores share them."""
+        """Set up the rule's memory, before the first step."""
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
         """Update `params` in place, at the scheduled rate `lr`."""
@@ -52,7 +52,7 @@ class Momentum(Optimizer):
         self.velocity = np.zeros_like(params)
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        self.velocity[...] = self.momentum * self.velocity - lr * grad
+        self.velocity = self.momentum * self.velocity - lr * grad
         params += self.velocity
 
 
@@ -67,7 +67,7 @@ class RMSProp(Optimizer):
         self.s = np.zeros_like(params)
 
     def step(self, params: Array, grad: Array, lr: Rate) -> None:
-        self.s[...] = self.decay * self.s + (1 - self.decay) * grad**2
+        self.s = self.decay * self.s + (1 - self.decay) * grad**2
         params -= lr * grad / (np.sqrt(self.s) + self.eps)
 
 
@@ -133,7 +133,7 @@ class Rprop(Optimizer):
         self.gain[agreement > 0] *= 1.2
         self.gain[agreement < 0] *= 0.5
         np.clip(self.gain, 1e-6 / self.lr, 50 / self.lr, out=self.gain)
-        self.sign[...] = np.sign(grad) * (agreement >= 0)
+        self.sign = np.sign(grad) * (agreement >= 0)
         params -= lr * self.gain * self.sign
 
 

@@ -1,7 +1,7 @@
 """Choosing the quickest way through a training. Every way does the same maths."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Protocol
 
 import numpy as np
@@ -20,7 +20,8 @@ from melonnet.core.stand_ins import WIDE, for_training, is_ours, is_shareable, t
 FEWEST = 16  # images of a batch for each process
 MOST = 4  # processes for one dense layer, since the first adds up all their sums
 # A helper takes a fifth of a second to start. These jobs are long enough to repay it.
-IMAGES, UPDATES = 8000, 1e8  # in all epochs; updates of a single weight
+IMAGES = 8000  # over all the epochs
+UPDATES = 1e8  # weights × steps
 LARGEST = 5e6  # weights of a shared layer, which passes through a temporary file
 MANY, TINY = 64, 2500  # replicas, and the parameters of each
 
@@ -47,30 +48,30 @@ def passes(
     """What to train with in place of `net` and `optimizer`, which get the results."""
     samples, batch = batches.m * epochs, batches.size
     # The penalty, and a caller's own code, may use the parameters where they lie now.
-    plain = tradeoff == 1 and all(map(is_ours, filter(None, [optimizer, *hooks])))
-    movable = plain and _is_feedforward(net)
+    parts = [net, *net.layers, net.loss, optimizer, *filter(None, hooks)]
+    movable = tradeoff == 1 and all(map(is_ours, parts)) and _is_feedforward(net)
     with ExitStack() as stack:
-        if is_shareable(net):
-            size = min(stack.enter_context(cores()), batch // FEWEST)
-            if size > 1 and samples >= IMAGES:
-                z = trial(net, batches.x[:2])
-                yield stack.enter_context(by_samples(net, size, batch, z)), optimizer
-                return
-        elif movable and _has_a_wide_start(net, batch, samples // batch):
-            if (size := min(stack.enter_context(cores()), MOST)) > 1:
-                yield stack.enter_context(by_inputs(net, optimizer, size, batch))
-                return
-        elif movable and batch == 1 and _is_many_and_tiny(net):
+        way: tuple[Passes, Rule] | None = None
+        enter = stack.enter_context
+        with suppress(OSError):  # with no temporary file or no helper, train alone
+            if is_shareable(net):
+                size = min(enter(cores()), batch // FEWEST)
+                if size > 1 and samples >= IMAGES:
+                    z = trial(net, batches.x[:2])
+                    way = enter(by_samples(net, size, batch, z)), optimizer
+            elif movable and _has_a_wide_start(net, batch, samples // batch):
+                size = min(enter(cores()), MOST)
+                if size > 1:
+                    way = enter(by_inputs(net, optimizer, size, batch))
+        if movable and batch == 1 and _is_many_and_tiny(net):
             # With the replicas side by side in memory, NumPy's loops are long.
-            arrays = map(np.asfortranarray, (net.params, net.grads))
-            stack.enter_context(net.moved_to(*arrays))
+            enter(net.moved_to(*map(np.asfortranarray, (net.params, net.grads))))
             batches.layout = "F"
-        yield for_training(net), optimizer
+        yield way or (for_training(net), optimizer)
 
 
 def _is_feedforward(net: Network) -> bool:
-    usual = (type(x) is Dense or isinstance(x, Activation) for x in net.layers)
-    return all(usual) and all(map(is_ours, [net, *net.layers]))
+    return all(type(x) is Dense or isinstance(x, Activation) for x in net.layers)
 
 
 def _has_a_wide_start(net: Network, batch: int, steps: int) -> bool:

@@ -96,5 +96,6 @@ def _and_forget(layer: Layer, backward: Callable[[Array], Array], grad: Array) -
 
 
 def forget(layer: Layer) -> None:
+    """In our layers, the private attributes are exactly what a pass has kept."""
     for name in [name for name in vars(layer) if name[0] == "_"]:
         delattr(layer, name)

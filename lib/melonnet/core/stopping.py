@@ -17,20 +17,33 @@ class DivergenceGuard:
     """Marks each replica that blows up, by setting its parameters to NaN."""
 
     def __init__(self, net: Network, x: Array, y: Array) -> None:
-        axis = sample_axis(net, x)
-        few = (slice(None),) * axis + (slice(None, None, 1 + x.shape[axis] // 16),)
-        self.net, self.x, self.y = net, x[few], y[few]
-        self.limit = BLOW_UP * (1 + self.probe() + np.abs(y).max() ** 2)
+        self.net, self.x, self.y, self.m = net, x, y, x.shape[sample_axis(net, x)]
+        self.limit = BLOW_UP * (1 + np.abs(y).max() ** 2)
+        self.start: Array | None = net.params.copy()  # until its error is in the limit
 
-    def probe(self) -> Array:
-        """The present error, on a few of the samples."""
-        return mean_error(self.net, trial(self.net, self.x), self.y)
+    def probe(self, rows: slice | None = None) -> Array:
+        """The present error, on these samples or on a few from all over the set."""
+        rows = rows or slice(None, None, 1 + self.m // 16)
+        at = (slice(None),) * sample_axis(self.net, self.x) + (rows,)
+        return mean_error(self.net, trial(self.net, self.x[at]), self.y[at])
+
+    def _error_at(self, params: Array) -> Array:
+        present = self.net.params.copy()
+        try:
+            self.net.params[...] = params
+            errors = [self.probe(slice(i, i + 64)) for i in range(0, self.m, 64)]
+        finally:
+            self.net.params[...] = present
+        return np.mean(errors, axis=0)
 
     def check(self, error: Array) -> Array:
         """The errors, infinite for diverged replicas."""
         blown = error >= self.limit
         if not np.count_nonzero(blown) and math.isfinite(self.net.params.sum()):
             return error  # the quick test, for the usual case
+        if self.start is not None:  # a pass over every sample, which few trainings need
+            self.limit = self.limit + BLOW_UP * self._error_at(self.start)
+            blown, self.start = error >= self.limit, None
         blown |= self.net.diverged
         self.net.params[blown] = np.nan
         return np.where(blown, np.inf, error)

@@ -69,6 +69,7 @@ class Windows:
         back = upturned.reshape(*outer, k * filters, -1).mT
         grad = grad.reshape(*outer, rows * filters, -1)
         # Column j of the kernels gives shifts[j], which belongs j pixels to the right.
+        # Reading it that much early takes in the zeros that end the line before.
         shifts = np.zeros((*outer, k * self.channels, line), grad.dtype)
         row = self.channels * line
         aligned = _overlapping(shifts.reshape(*outer, -1), (k, row), (row - n, 1))

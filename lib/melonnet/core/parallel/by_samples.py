@@ -100,4 +100,8 @@ def by_samples(net: Network, size: int, batch: int, z: Array) -> Iterator[Leader
         "grad": (batch, *z.shape[1:]),
     }
     with team(net, size, shapes, _follow) as member:
-        yield Leader(net, member)
+        leader = Leader(net, member)
+        try:
+            yield leader
+        finally:
+            vars(leader).clear()  # its layers refer back to it, and so keep the file

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from tempfile import NamedTemporaryFile
 from typing import IO, Any
@@ -37,7 +37,7 @@ class Member:
         self.told[self.i] += 1  # last, so that a partner who sees it need not sleep
 
     def hear(self) -> None:
-        """Wait for each partner's `tell`."""
+        """Wait for each partner's `tell`. Watching `told` first only avoids sleep."""
         end = time.perf_counter() + PATIENCE
         for partner, line in enumerate(self.lines, start=0 if self.i else 1):
             while self.told[partner] == self.heard and time.perf_counter() < end:
@@ -51,12 +51,13 @@ class Member:
         self.tell()
 
     def batches(self) -> Iterator[int]:
-        """For the others: the size of each batch. They tell when it is done."""
-        self.hear()
-        while n := int(self.shared["n"][0]):
-            yield n
+        """For the others: the size of each batch. They tell when they are ready."""
+        while True:
             self.tell()
             self.hear()
+            if not (n := int(self.shared["n"][0])):
+                return
+            yield n
 
 
 @contextmanager
@@ -73,14 +74,17 @@ def team(
     for layer in layers:  # only the design is sent
         forget(layer)
         del layer.params, layer.grads
-    with NamedTemporaryFile(prefix="melonnet-") as file:
-        file.write(bytes(layout.itemsize))
-        file.flush()
-        join = partial(_join, file.name, layout, follow, layers)
-        with helpers([partial(join, i) for i in range(1, size)]) as lines:
-            first = Member(file, layout, 0, lines)
-            yield first
-            first.announce(0)
+    with ExitStack() as stack:
+        # The file loses its name once all have it open, so a crash leaves nothing.
+        with NamedTemporaryFile(prefix="melonnet-") as file:
+            file.write(bytes(layout.itemsize))
+            file.flush()
+            join = partial(_join, file.name, layout, follow, layers)
+            jobs = [partial(join, i) for i in range(1, size)]
+            first = Member(file, layout, 0, stack.enter_context(helpers(jobs)))
+            first.hear()
+        yield first
+        first.announce(0)
 
 
 def _join(
