@@ -39,6 +39,8 @@ def check() -> str:
         f"PyTorch: {torch.backends.cpu.get_cpu_capability()}, "
         f"{torch.get_num_threads()} threads."
     ]
+    if kernels == {"Haswell"} and torch.backends.cpu.get_cpu_capability() == "AVX512":
+        lines.append("Only our side is held to AVX2. See docs/performance.md.")
     for name, net, shape in [
         ("dense", core.mlp([784, 128, 10], "relu", "cross_entropy", seed=0), (784,)),
         ("Elman", elman.network(8, 32, np.float64), (20, 8)),

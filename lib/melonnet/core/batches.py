@@ -64,4 +64,5 @@ def _taker(a: Array, layout: Literal["C", "F"]) -> Callable[[Array], Array]:
     a = np.asarray(a, order=layout)  # or `take` would copy all of it at every call
     if layout == "C":
         return lambda rows: a.take(rows, 0)
-    return lambda rows: a.T.take(rows.T, -1).T
+    take = a.T.take
+    return lambda rows: take(rows.T, -1).T

@@ -30,7 +30,7 @@ class Dense(Layer):
         """∂E/∂w_hj = b_h ∂E/∂β_j and ∂E/∂θ_j = −∂E/∂β_j, summed over the batch."""
         product(self._b.mT, grad, out=self.grads["w"])
         if self.threshold:
-            self.grads["theta"][...] = -batch_sum(grad)
+            np.negative(batch_sum(grad), out=self.grads["theta"])
 
     def backward(self, grad: Array) -> Array:
         self.fill_grads(grad)

@@ -105,7 +105,9 @@ class Adam(Optimizer):
             self.m *= np.abs(self.m) > 1e-30
         c1, c2 = 1 - self.beta1**self.t, 1 - self.beta2**self.t
         rate, eps = lr * c2**0.5 / c1, self.eps * c2**0.5  # both parts times √c₂
-        params -= rate * self.direction(grad) / (np.sqrt(self.s) + eps)
+        step = rate * self.direction(grad)
+        step /= np.sqrt(self.s) + eps
+        params -= step
 
     def direction(self, grad: Array) -> Array:
         return self.m

@@ -12,10 +12,8 @@ SMALL = 4096  # entries of a product
 def product(a: Array, b: Array, out: Array | None = None) -> Array:
     """`dot` is the quicker call, but has no replica axis and is slower when large."""
     if a.ndim == b.ndim == 2 and len(a) * b.shape[1] <= SMALL:
-        if out is None:
-            return a.dot(b)
-        out[...] = a.dot(b)
-        return out
+        if out is None or (out.dtype is a.dtype is b.dtype and out.flags.carray):
+            return a.dot(b, out)
     if b.ndim != 3 or (b if out is None else out).strides[0] != b.itemsize:
         return np.matmul(a, b, out)
     # The replicas lie side by side in memory, an order that BLAS cannot use.
@@ -26,7 +24,10 @@ def product(a: Array, b: Array, out: Array | None = None) -> Array:
 
 def batch_sum(a: Array) -> Array:
     """(..., n, k) to (..., 1, k)."""
-    return a if a.shape[-2] == 1 else product(_ones(a.shape[-2], a.dtype), a)
+    if a.shape[-2] == 1:
+        return a
+    ones = _ones(a.shape[-2], a.dtype)
+    return ones.dot(a) if a.ndim == 2 else ones @ a
 
 
 @lru_cache(maxsize=16)
