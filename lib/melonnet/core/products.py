@@ -11,9 +11,9 @@ SMALL = 4096  # entries of a product
 
 def product(a: Array, b: Array, out: Array | None = None) -> Array:
     """`dot` is the quicker call, but has no replica axis and is slower when large."""
-    if a.ndim == b.ndim == 2 and len(a) * b.shape[1] <= SMALL:
-        if out is None or (out.dtype is a.dtype is b.dtype and out.flags.carray):
-            return a.dot(b, out)
+    small = a.ndim == b.ndim == 2 and len(a) * b.shape[1] <= SMALL
+    if small and (out is None or (out.dtype == a.dtype == b.dtype and out.flags["C"])):
+        return a.dot(b, out)
     if b.ndim != 3 or (b if out is None else out).strides[0] != b.itemsize:
         return np.matmul(a, b, out)
     # The replicas lie side by side in memory, an order that BLAS cannot use.
