@@ -2,6 +2,7 @@
 
 import copy
 import threading
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -293,6 +294,17 @@ def test_a_file_of_another_design_changes_nothing(other, tmp_path):
     with pytest.raises(ValueError, match=r"a\.npz is for another design"):
         other.load(tmp_path / "a.npz")
     np.testing.assert_equal(other.params, before)
+
+
+def test_a_file_saved_under_numpy_2_1_loads(tmp_path):
+    net, file = trained(), tmp_path / "a.npz"
+    net.save(file)
+    with (
+        zipfile.ZipFile(file, "a") as archive,
+        archive.open("allow_pickle.npy", "w") as f,
+    ):
+        np.save(f, False)
+    np.testing.assert_equal(cnn(seed=1).load(file).predict(X), net.predict(X))
 
 
 def test_a_damaged_file_changes_nothing(tmp_path):

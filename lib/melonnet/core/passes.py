@@ -19,7 +19,7 @@ from melonnet.core.stand_ins import WIDE, for_training, is_ours, is_shareable, t
 
 FEWEST = 16  # images of a batch for each process
 MOST = 4  # processes for one dense layer, since the first adds up all their sums
-# A helper takes a fifth of a second to start. These jobs are long enough to repay it.
+# A helper takes a quarter of a second to start. These jobs are long enough to repay it.
 IMAGES = 8000  # over all the epochs
 UPDATES = 1e8  # weights × steps
 LARGEST = 5e6  # weights of a shared layer, which passes through a temporary file

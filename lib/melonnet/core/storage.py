@@ -78,6 +78,7 @@ def load(net: "FlatParameters", path: str | os.PathLike[str]) -> None:
         raise ValueError(f"{file} has format {version}. Upgrade melonnet to read it.")
     if not {"design", "params"} <= saved.keys():
         raise damaged
+    saved.pop("allow_pickle", None)  # NumPy 2.1 stored this keyword as an array
     design, params = saved.pop("design").ravel(), saved.pop("params")
     for theirs, ours in zip_longest(design, _design(net), fillvalue="nothing"):
         if theirs != ours:
