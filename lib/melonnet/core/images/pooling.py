@@ -1,6 +1,7 @@
 """Max pooling."""
 
 from functools import reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -39,9 +40,9 @@ class MaxPool(Layer):
         back = (np.zeros if x.shape[axis] % self.size else np.empty)(x.shape, x.dtype)
         *shares, last = self._rivals(back, axis)
         rivals = self._rivals(x, axis)
-        for i, share in enumerate(shares):
-            wins = rivals[i] >= reduce(np.maximum, rivals[i + 1 :])
-            np.multiply(grad, wins, out=share)
+        later = list(accumulate(rivals[:0:-1], np.maximum))[::-1]  # the best after each
+        for rival, best, share in zip(rivals, later, shares, strict=False):
+            np.multiply(grad, rival >= best, out=share)
             grad = np.subtract(grad, share, out=last)  # what is left for the later ones
         if not shares:
             last[...] = grad
